@@ -1,0 +1,1 @@
+"""Queries, projection and the models that match them to the picture."""

@@ -1,0 +1,22 @@
+"""What a model says about the queries of one frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision_chart_assoc.association.candidates import Candidates
+
+
+@dataclass(frozen=True)
+class Association:
+    """One row for each query. A query with a score of zero has nothing to offer, and zeros for the rest."""
+
+    scores: np.ndarray
+    visible: np.ndarray
+    boxes: np.ndarray
+    bearing_rad: np.ndarray
+    slope: np.ndarray
+    """Of the box's waterline."""
+    candidates: Candidates | None = None
+    probabilities: np.ndarray | None = None
+    """Over the candidates, and last over "none"."""

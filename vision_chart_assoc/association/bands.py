@@ -1,0 +1,113 @@
+"""Horizon bands: the level strips of a frame in which marks of each size can stand.
+
+A mark `p` pixels tall has its waterline `p` x camera height / mark height below the horizon. So small marks lie in a
+thin strip, which is read at full resolution, and larger ones in deeper strips, read at a half, a quarter and so on.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision_chart_assoc.association.pyramid import Pyramid
+from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.view import View
+
+_HANDOVER_PX = 14
+"""A mark taller than this in one band is left to the next."""
+_SHORTEST_MARK_M = 1.5
+_HEADROOM_PX, _FOOTROOM_PX = 24, 8
+_COARSEST_ROWS = 48
+_SIZE_STEP = 16
+"""The proposer's coarsest stride."""
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """The horizon's course through a frame, in axes turned by `tilt_rad` about the frame's origin."""
+
+    tilt_rad: float
+    along: np.ndarray
+    down: np.ndarray
+
+    def to_frame(self, along: np.ndarray, below: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of points `below` the horizon. Broadcasts."""
+        cos, sin = math.cos(self.tilt_rad), math.sin(self.tilt_rad)
+        down = np.interp(along, self.along, self.down).astype(along.dtype)
+        return (along * cos - down * sin) - below * sin, (along * sin + down * cos) + below * cos
+
+    def from_frame(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        along, down = _turn(points, self.tilt_rad)
+        return along, down - np.interp(along, self.along, self.down)
+
+
+@dataclass(frozen=True)
+class Band:
+    level: int
+    left_px: float
+    top_px: float
+    """Below the horizon; negative above it."""
+    rows: int
+    columns: int
+
+    def sample(self, pyramid: Pyramid, horizon: Horizon) -> np.ndarray:
+        step = 2**self.level
+        along = (np.arange(self.columns, dtype=np.float32) + 0.5) * step + self.left_px
+        below = (np.arange(self.rows, dtype=np.float32)[:, None] + 0.5) * step + self.top_px
+        x, y = horizon.to_frame(along, below)
+        return cv2.remap(
+            pyramid[self.level], x / step - 0.5, y / step - 0.5, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+
+    def to_frame(self, points: np.ndarray, horizon: Horizon) -> np.ndarray:
+        along, below = (points * 2**self.level + (self.left_px, self.top_px)).T
+        return np.stack(horizon.to_frame(along, below), axis=-1)
+
+
+def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
+    camera = view.camera
+    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1], [0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]])
+    border = corners * (camera.width, camera.height)
+    horizon = _trace_horizon(view, border)
+    along, down = _turn(border, horizon.tilt_rad)
+    left, right = float(along.min()), float(along.max())
+    highest, lowest = float(down.min() - horizon.down.max()), float(down.max() - horizon.down.min())
+    margin_px = 2.5 * tilt_sd_rad * camera.fy
+    depth_px = _HANDOVER_PX * view.mount.height_m / _SHORTEST_MARK_M + _FOOTROOM_PX
+    bands = []
+    coarsest = max(1, int(math.log2(max(1, camera.height / _COARSEST_ROWS))))
+    for level in range(coarsest + 1):
+        step = 2**level
+        top = max(highest, -margin_px - _HEADROOM_PX * step) if level < coarsest else highest
+        bottom = min(lowest, margin_px + depth_px * step) if level < coarsest else lowest
+        if bottom > top:
+            # The slack keeps a pixel or two from costing a whole step.
+            rows, columns = (
+                max(1, math.ceil((extent / step - slack) / _SIZE_STEP)) * _SIZE_STEP
+                for extent, slack in ((bottom - top, 2), (right - left, 1))
+            )
+            bands.append(Band(level, (left + right - columns * step) / 2, top, rows, columns))
+    return horizon, bands
+
+
+def _trace_horizon(view: View, border: np.ndarray) -> Horizon:
+    bearings, slopes = view.directions(border)
+    axis = view.axis_bearing_rad
+    offsets = wrap(bearings - axis)
+    # The lens model says nothing outside the frame, so a horizon that is out there follows the nearest line inside.
+    slope = float(np.clip(0, slopes.min(), slopes.max()))
+    fan = axis + np.linspace(offsets.min(), offsets.max(), 25)
+    line = view.pixels(fan[::-1], np.full_like(fan, slope))
+    line = line[np.isfinite(line).all(axis=1)]
+    if len(line) < 2:
+        line = border[-2:]
+    run, rise = line[-1] - line[0]
+    tilt_rad = math.atan2(rise, run)
+    along, down = _turn(line, tilt_rad)
+    return Horizon(tilt_rad, along, down - slope * view.camera.fy)
+
+
+def _turn(points: np.ndarray, tilt_rad: float) -> tuple[np.ndarray, np.ndarray]:
+    cos, sin = math.cos(tilt_rad), math.sin(tilt_rad)
+    return points @ (cos, sin), points @ (-sin, cos)

@@ -1,0 +1,70 @@
+"""ONNX Runtime sessions, on the CPU or a GPU."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from vision_chart_assoc.errors import InputError
+
+_MOST_USEFUL_THREADS = 4
+_CPU, _CUDA, _TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+
+
+@dataclass(frozen=True)
+class Runtime:
+    provider: str = "auto"
+    """cpu, cuda, tensorrt, or auto for CUDA where it works."""
+    threads: int = 0
+    """0 is one for each core, up to four."""
+
+
+ONE_CORE = Runtime("cpu", 1)
+
+
+class Network:
+    """An ONNX graph with one output."""
+
+    def __init__(self, path: Path, runtime: Runtime) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = runtime.threads or min(os.cpu_count() or 1, _MOST_USEFUL_THREADS)
+        # Each session has its own threads, and idle ones that spin take the cores from the next network.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.log_severity_level = 3
+        wanted = {"cuda": _CUDA, "tensorrt": _TENSORRT}.get(runtime.provider)
+        providers = _providers(runtime.provider)
+        try:
+            self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            raise InputError(f"{path} cannot be loaded as an ONNX network: {error}") from error
+        # ONNX Runtime falls back to the CPU with no more than a printed line.
+        self._session.disable_fallback()
+        self.provider: str = self._session.get_providers()[0]
+        if wanted and self.provider != wanted:
+            raise InputError(
+                f"The provider {runtime.provider} was asked for, and ONNX Runtime can only use {self.provider}. "
+                "Install onnxruntime-gpu in place of onnxruntime, and check the NVIDIA driver: see docs/install.md."
+            )
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def __call__(self, *inputs: np.ndarray) -> np.ndarray:
+        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))[0]
+
+
+def _providers(asked: str) -> list[Any]:
+    available = onnxruntime.get_available_providers()
+    if asked == "cpu" or _CUDA not in available:
+        return [_CPU]
+    if hasattr(onnxruntime, "preload_dlls"):  # Finds the CUDA libraries that pip installed.
+        onnxruntime.preload_dlls()
+    # The bands change size as the vessel rolls, and the default search would time every algorithm for each new size.
+    providers: list[Any] = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
+    if asked == "tensorrt" and _TENSORRT in available:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vision_chart_assoc" / "tensorrt"
+        cache.mkdir(parents=True, exist_ok=True)
+        providers.insert(0, (_TENSORRT, {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(cache)}))
+    return providers

@@ -1,0 +1,1 @@
+"""Charted marks: their readers and the spatial index."""

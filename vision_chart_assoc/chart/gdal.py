@@ -1,0 +1,42 @@
+"""Point features through pyogrio, as plain Python values."""
+
+import math
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyogrio
+import pyogrio.raw
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from vision_chart_assoc.errors import InputError
+
+_WKB_POINT = 1
+
+
+def layer_names(path: Path, shown_as: Path) -> list[str]:
+    with _naming(shown_as):
+        return list(pyogrio.list_layers(path)[:, 0])
+
+
+def read_layer(path: Path, layer: str, shown_as: Path) -> Iterator[tuple[dict[str, Any], float, float]]:
+    """Attributes, latitude and longitude. The position is NaN for anything but a point."""
+    with _naming(shown_as):
+        info, _, shapes, columns = pyogrio.raw.read(path, layer=layer, force_2d=True)
+    names = info["fields"].tolist()
+    for index, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
+        shape = None if shapes is None else shapes[index]
+        lon, lat = struct.unpack_from("<dd", shape, 5) if shape and shape[1] == _WKB_POINT else (math.nan, math.nan)
+        values = (value.tolist() if isinstance(value, np.ndarray) else value for value in row)
+        yield dict(zip(names, values, strict=True)), lat, lon
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (DataSourceError, DataLayerError) as error:
+        raise InputError(f"{path} is damaged, cut short, or not what its name says ({error}).") from error

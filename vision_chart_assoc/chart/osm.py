@@ -1,0 +1,45 @@
+"""OpenStreetMap seamarks: PBF and XML through GDAL, and the Overpass API's JSON."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from vision_chart_assoc.chart.attributes import is_seamark_aid, make_mark
+from vision_chart_assoc.chart.gdal import read_layer
+from vision_chart_assoc.chart.mark import Mark
+
+_TAG = re.compile(r'"([^"\\]*)"=>"([^"\\]*(?:\\.[^"\\]*)*)"')
+_COULD_BE_AID = re.compile(r"buoy|beacon|light|virtual|daymark")
+
+
+def read_osm(path: Path) -> list[Mark]:
+    marks = []
+    for columns, lat, lon in read_layer(path, "points", path):
+        packed = columns.pop("other_tags") or ""
+        if columns["man_made"] == "lighthouse" or _COULD_BE_AID.search(packed):
+            tags = {key: columns[key] for key in ("name", "ref", "man_made") if columns[key]}
+            tags.update(
+                (key, re.sub(r"\\(.)", r"\1", text) if "\\" in text else text) for key, text in _TAG.findall(packed)
+            )
+            if is_seamark_aid(tags):
+                marks.append(_mark(tags, f"node/{columns['osm_id']}", lat, lon, path))
+    return marks
+
+
+def read_overpass(elements: Iterable[Mapping[str, Any]], path: Path) -> list[Mark]:
+    """A way, such as the outline of a lighthouse, counts only if the query asked for its centre."""
+    marks = []
+    for element in elements:
+        tags, point = element.get("tags") or {}, element.get("center", element)
+        if "lat" in point and is_seamark_aid(tags):
+            marks.append(
+                _mark(tags, f"{element['type']}/{element['id']}", float(point["lat"]), float(point["lon"]), path)
+            )
+    return marks
+
+
+def _mark(tags: Mapping[str, Any], id_: str, lat: float, lon: float, path: Path) -> Mark:
+    mark = make_mark({**tags, "id": id_}, lat, lon, f"{path}, {id_}")
+    return replace(mark, kind="beacon") if mark.kind == "unknown" and not mark.virtual else mark

@@ -1,0 +1,139 @@
+"""Loading any mix of chart files, folders and archives."""
+
+import datetime
+import logging
+import re
+import tempfile
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from vision_chart_assoc.chart.ais import holds_ais, read_ais_log
+from vision_chart_assoc.chart.geojson import read_json
+from vision_chart_assoc.chart.gpx import read_gpx
+from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.chart.merge import merge
+from vision_chart_assoc.chart.osm import read_osm
+from vision_chart_assoc.chart.s57 import read_cell
+from vision_chart_assoc.chart.spreadsheet import read_spreadsheet
+from vision_chart_assoc.errors import InputError
+
+_log = logging.getLogger(__name__)
+_LARGEST_ARCHIVE_BYTES = 8 * 2**30
+_READERS: dict[str, Callable[[Path], list[Mark]]] = {
+    ".geojson": read_json,
+    ".json": read_json,
+    ".gpx": read_gpx,
+    ".csv": read_spreadsheet,
+    ".tsv": read_spreadsheet,
+    ".pbf": read_osm,
+    ".osm": read_osm,
+}
+_LOG_SUFFIXES = (".txt", ".log", ".nmea", ".aivdm", ".ais")
+_CELL, _LIST, _OPEN_DATA, _AIS = range(4)
+
+
+@dataclass(frozen=True)
+class _Source:
+    trust: tuple[int, int, str]
+    """Lowest first: official cells from the largest scale down, users' lists, OpenStreetMap, AIS."""
+    marks: list[Mark]
+
+
+class Chart:
+    def __init__(self, paths: Iterable[Path]) -> None:
+        sources = []
+        for path in paths:
+            found = list(_load(path))
+            if not any(source.marks or source.trust[0] == _CELL for source in found):
+                raise InputError(
+                    f"{path} holds no buoys or beacons{' (no AIS message 21)' * (path.is_file() and holds_ais(path))}."
+                )
+            sources += found
+        self._sources = sorted(sources, key=lambda source: source.trust)
+
+    def marks_on(self, date: datetime.date | None) -> list[Mark]:
+        """Those on station that day, merged."""
+        return merge(
+            [[mark for mark in each.marks if not mark.season or mark.season.covers(date)] for each in self._sources]
+        )
+
+
+def _load(path: Path) -> Iterator[_Source]:
+    if path.is_dir():
+        yield from _load_folder(path)
+    elif not path.exists():
+        raise InputError(f"The chart {path} does not exist.")
+    elif path.suffix.lower() == ".zip":
+        yield from _load_archive(path)
+    elif path.suffix == ".000":
+        yield _load_cell([each for each in path.parent.iterdir() if each.stem == path.stem and _is_cell_file(each)])
+    elif _is_cell_file(path):
+        raise InputError(f"{path} is an update or a catalogue. Give the .000 cell, or the folder that holds it.")
+    else:
+        yield _load_file(path)
+
+
+def _load_file(path: Path) -> _Source:
+    suffix = path.suffix.lower()
+    if suffix not in _READERS and holds_ais(path):
+        aids = read_ais_log(path)
+        _log.info(
+            "%s: %s", path, ", ".join(f"{count} {what}" for what, count in aids.counts.items()) or "no aid reports"
+        )
+        return _Source((_AIS, 0, path.name), list(aids.marks(0.0)))
+    reader = _READERS.get({".txt": ".csv", ".xml": ".osm"}.get(suffix, suffix))
+    if reader is None:
+        raise InputError(
+            f"{path} is not a chart: use S-57 (.000, a folder or a .zip), {', '.join(_READERS)} or an AIS log."
+        )
+    marks = reader(path)
+    open_data = bool(marks) and marks[0].id.startswith(("node/", "way/"))
+    return _Source((_OPEN_DATA if open_data else _LIST, 0, path.name), marks)
+
+
+def _load_folder(folder: Path) -> Iterator[_Source]:
+    cells = defaultdict(list)
+    for path in sorted(folder.rglob("[!.]*")):
+        suffix = path.suffix.lower()
+        if not path.is_file() or path.stem.upper() == "CATALOG":
+            continue
+        if _is_cell_file(path):
+            cells[path.stem].append(path)
+        elif suffix in _READERS or suffix == ".zip" or (suffix in _LOG_SUFFIXES and holds_ais(path)):
+            yield from _load(path)
+    yield from map(_load_cell, cells.values())
+
+
+def _load_archive(path: Path) -> list[_Source]:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                members = [member for member in archive.infolist() if not member.filename.lower().endswith(".zip")]
+                if sum(member.file_size for member in members) > _LARGEST_ARCHIVE_BYTES:
+                    raise InputError(f"{path} unpacks to more than the limit of {_LARGEST_ARCHIVE_BYTES // 2**30} GB.")
+                archive.extractall(folder, members)
+        except (zipfile.BadZipFile, RuntimeError, zlib.error) as error:
+            raise InputError(f"{path} cannot be unpacked: {error}.") from error
+        try:
+            return list(_load_folder(Path(folder)))
+        except InputError as error:
+            raise InputError(str(error).replace(folder, str(path))) from error
+
+
+def _is_cell_file(path: Path) -> bool:
+    return bool(re.fullmatch(r"\.\d{3}", path.suffix))
+
+
+def _load_cell(files: list[Path]) -> _Source:
+    base, *updates = sorted(files, key=lambda path: path.suffix)
+    if base.suffix != ".000":
+        raise InputError(f"{base} is an update, and its cell {base.stem}.000 is missing.")
+    for twin in (path for path in updates if path.suffix == ".000"):
+        if twin.read_bytes() != base.read_bytes():
+            raise InputError(f"{base} and {twin} are two editions of one cell. Remove the older one.")
+    marks, scale = read_cell(base, [path for path in updates if path.suffix != ".000"])
+    return _Source((_CELL, scale, base.name), marks)

@@ -1,0 +1,72 @@
+"""The commands that run a model on an ATON-layout folder."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vision_chart_assoc.cli import options
+
+if TYPE_CHECKING:
+    from vision_chart_assoc.evaluation.folders import Outcome
+    from vision_chart_assoc.recordings.aton import AtonFolder
+
+
+def add_commands(commands: options.Commands) -> None:
+    predicting, scoring = options.command(commands, "predict", predict), options.command(commands, "eval", evaluate)
+    for parser in (predicting, scoring):
+        parser.add_argument("folder", type=Path, metavar="DIR")
+        options.add_model(parser)
+        options.add_config(parser)
+    predicting.add_argument("--out", type=Path, required=True, metavar="F.jsonl")
+    scoring.add_argument("--json", action="store_true", help="print only the five scores, as JSON")
+    scoring.add_argument(
+        "--report", type=Path, metavar="DIR", help="also write a plot and pictures of the worst frames"
+    )
+
+
+def predict(arguments: argparse.Namespace) -> None:
+    """Run a model on an ATON-layout folder, and write a line of JSON for each sample."""
+    from vision_chart_assoc.files import refuse_to_overwrite, replacing
+
+    folder, outcomes = _run(arguments, labelled=False)
+    refuse_to_overwrite([arguments.out], [*folder.inputs, *filter(None, [arguments.config and Path(arguments.config)])])
+    with replacing(arguments.out) as scratch, scratch.open("w", encoding="utf-8") as file:
+        for outcome in outcomes:
+            print(json.dumps(outcome.record()), file=file)
+    print(f"{len(folder.stems)} samples written to {arguments.out}")
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    """Score a model on a labelled ATON-layout folder."""
+    from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, tally, tally_by_distance
+
+    folder, running = _run(arguments, labelled=True)
+    outcomes = list(running)
+    total = tally(outcomes)
+    if arguments.report:
+        from vision_chart_assoc.evaluation.folder_report import write_report
+
+        write_report(folder, outcomes, arguments.report)
+    if arguments.json:
+        print(json.dumps(total.scores()))
+        return
+    print(f"{len(outcomes)} samples, {total.labelled} labels")
+    for name, value in {**total.scores(), "identity accuracy": total.identity_accuracy}.items():
+        print(f"{name:<18} {value:.4f}")
+    print(f"\n{'distance (m)':<14}{'labels':>7}{'F1':>8}{'mIoU':>8}")
+    for edge, each in tally_by_distance(outcomes).items():
+        span, scores = f"{edge}-{edge + DISTANCE_BIN_M}", each.scores()
+        print(f"{span:<14}{each.labelled:>7}{scores['f1']:>8.3f}{scores['miou']:>8.3f}")
+
+
+def _run(arguments: argparse.Namespace, labelled: bool) -> tuple["AtonFolder", Iterator["Outcome"]]:
+    from vision_chart_assoc.association.models import open_model
+    from vision_chart_assoc.association.runtime import Runtime
+    from vision_chart_assoc.evaluation.folders import run_folder
+    from vision_chart_assoc.recordings.aton import AtonFolder
+
+    folder = AtonFolder(arguments.folder, labelled, arguments.config, arguments.camera)
+    config = options.with_model(folder.config, arguments)
+    return folder, run_folder(folder, open_model(config.model, Runtime(config.provider, config.threads)))

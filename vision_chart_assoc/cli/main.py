@@ -1,0 +1,48 @@
+"""The entry point of `vca`. Each command imports what it needs only when it runs, so that --help is quick."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from vision_chart_assoc import __version__
+from vision_chart_assoc.cli import charts, folders, live, recordings, training
+from vision_chart_assoc.errors import InputError, explain
+
+_TRAINING_PACKAGES = ("torch", "torchvision", "onnx", "onnxscript", "scipy", "huggingface_hub", "safetensors")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="vca", description="Names the charted buoys and beacons in a vessel's camera."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for group in (live, recordings, charts, folders, training):
+        group.add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = build_parser().parse_args(argv)
+    # NumPy's matrices here are tiny, and its idle threads would spin on the cores that the networks need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("vision_chart_assoc").setLevel(logging.INFO)
+    try:
+        arguments.run(arguments)
+    except (InputError, OSError) as error:
+        sys.exit(f"vca: {explain(error)}")
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAINING_PACKAGES:
+            raise
+        sys.exit(f"vca: This command needs {error.name}. In a checkout, run: pip install '.[train]'")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""Arguments that several commands share."""
+
+import argparse
+import datetime
+import importlib.util
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from vision_chart_assoc.configuration.schema import VesselConfig
+
+Commands = Any
+"""What `add_subparsers` returns."""
+
+
+def command(commands: Commands, name: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
+    """The first line of `run`'s docstring is the summary, and the whole is the description."""
+    description = run.__doc__ or ""
+    parser = commands.add_parser(name, help=description.split("\n")[0], description=description)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def between(kind: type, low: float, high: float) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not low <= kind(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not from {low:g} to {high:g}")
+        return kind(text)
+
+    return number
+
+
+def date(text: str) -> datetime.date:
+    return datetime.date.fromisoformat(text)
+
+
+def size(text: str) -> tuple[int, int]:
+    width, height = map(between(int, 64, 4096), text.lower().split("x"))
+    return width, height
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default="", metavar="M", help="a model folder (default: the shipped horizon model)")
+    parser.add_argument("--provider", choices=("auto", "cpu", "cuda", "tensorrt"), help="where the networks run")
+    parser.add_argument("--threads", type=between(int, 1, 256), metavar="N", help="most CPU threads for the networks")
+
+
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="YAML", help="a vessel config (default: the input folder's vessel.yaml)")
+    parser.add_argument("--camera", default="", metavar="NAME", help="which of the config's cameras")
+
+
+def with_model(config: "VesselConfig", arguments: argparse.Namespace) -> "VesselConfig":
+    given = {name: getattr(arguments, name, None) for name in ("model", "provider", "threads")}
+    return replace(config, **{name: value for name, value in given.items() if value})
+
+
+def has_ros() -> bool:
+    return all(importlib.util.find_spec(name) for name in ("rclpy", "vision_chart_assoc.msg"))

@@ -1,0 +1,1 @@
+"""The vessel config: what it can say, and reading it."""

@@ -1,0 +1,1 @@
+"""The overlay and the top view."""

@@ -1,0 +1,87 @@
+"""Running a model over an ATON-layout folder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from vision_chart_assoc.association.answer import Association
+from vision_chart_assoc.association.models import Model
+from vision_chart_assoc.association.paper_model import PaperModel
+from vision_chart_assoc.association.projection import QueryMlp, project
+from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.recordings.aton import AtonFolder, Sample
+
+DISTANCE_BIN_M = 50
+
+
+@dataclass(frozen=True)
+class Outcome:
+    sample: Sample
+    found: Association
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.array([mark.id in self.sample.labels for mark in self.sample.queries.marks], bool)
+
+    @property
+    def iou(self) -> np.ndarray:
+        truth = [self.sample.labels.get(mark.id, np.zeros(4)) for mark in self.sample.queries.marks]
+        return box.iou(self.found.boxes, np.reshape(truth, (-1, 4)))
+
+    def record(self) -> dict[str, Any]:
+        found, size = self.found, self.sample.size
+        boxes = np.hstack([box.centres(found.boxes) / size, box.sizes(found.boxes) / size])
+        marks = zip(
+            self.sample.queries.marks, found.scores.tolist(), found.visible.tolist(), boxes.tolist(), strict=True
+        )
+        return {
+            "sample": self.sample.stem,
+            "marks": [
+                {"id": int(mark.id), "score": score, "visible": seen, "box": at} for mark, score, seen, at in marks
+            ],
+        }
+
+
+def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
+    if not isinstance(model, PaperModel):
+        folder.require_camera()
+    errors, query_mlp = Errors.of(folder.config), QueryMlp(folder.camera.query_mlp) if folder.camera.query_mlp else None
+    # Every table is read first, so that a fault in the last is not found an hour in.
+    for sample in tqdm([folder.read(stem) for stem in folder.stems], unit="frame", disable=None, leave=False):
+        image, view = folder.image(sample.stem), sample.view
+        # What `vca calibrate` fitted to the model's own data set is no reason to warp it.
+        if isinstance(model, PaperModel) and (view is None or (query_mlp and model.resembles(view.camera))):
+            yield Outcome(sample, model.associate_native(image, sample.attitude, sample.queries))
+            continue
+        assert view
+        if query_mlp and not query_mlp.fits(view):
+            raise InputError(
+                f"{folder.camera.query_mlp} was fitted to another camera than that of sample {sample.stem}."
+            )
+        yield Outcome(
+            sample, model.associate(image, view, sample.queries, project(view, sample.queries, query_mlp), errors)
+        )
+
+
+def tally(outcomes: list[Outcome]) -> Tally:
+    total = Tally()
+    for each in outcomes:
+        total.add(each.found.visible, each.labelled, each.iou)
+    return total
+
+
+def tally_by_distance(outcomes: list[Outcome]) -> dict[int, Tally]:
+    """By the near edge of each bin."""
+    bins: dict[int, Tally] = {}
+    for each in outcomes:
+        edges, labelled, iou = each.sample.queries.range_m // DISTANCE_BIN_M * DISTANCE_BIN_M, each.labelled, each.iou
+        for edge in np.unique(edges[labelled | each.found.visible]):
+            inside = edges == edge
+            bins.setdefault(int(edge), Tally()).add(each.found.visible[inside], labelled[inside], iou[inside])
+    return dict(sorted(bins.items()))

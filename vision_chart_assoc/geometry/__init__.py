@@ -1,0 +1,1 @@
+"""Geodesy, the camera model and attitude conventions."""

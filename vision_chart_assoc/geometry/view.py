@@ -1,0 +1,52 @@
+"""A camera in its place at one instant: directions over the water to pixels and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision_chart_assoc.geometry.attitude import Attitude, rotation
+from vision_chart_assoc.geometry.camera import Camera
+from vision_chart_assoc.geometry.geodesy import EARTH_RADIUS_M
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Where the camera is on the hull. Offsets are in the base frame; angles are as in `Attitude`, yaw to port."""
+
+    height_m: float
+    roll_rad: float = 0.0
+    pitch_rad: float = 0.0
+    yaw_rad: float = 0.0
+    forward_m: float = 0.0
+    port_m: float = 0.0
+
+
+@dataclass(frozen=True)
+class View:
+    """Bearings are to port of the vessel's heading. Slope is metres down for each metre out: the tangent of the dip."""
+
+    camera: Camera
+    mount: Mount
+    attitude: Attitude
+
+    @property
+    def to_level(self) -> np.ndarray:
+        mount = self.mount
+        return self.attitude.tilt() @ rotation(mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
+
+    @property
+    def axis_bearing_rad(self) -> float:
+        forward, port, _ = self.to_level[:, 0]
+        return float(np.arctan2(port, forward))
+
+    def pixels(self, bearing_rad: np.ndarray, slope: np.ndarray) -> np.ndarray:
+        rays = np.stack([np.cos(bearing_rad), np.sin(bearing_rad), -slope], axis=-1)
+        return self.camera.project(rays @ self.to_level)
+
+    def directions(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Bearing and slope."""
+        rays = self.camera.unproject(pixels) @ self.to_level.T
+        return np.arctan2(rays[..., 1], rays[..., 0]), -rays[..., 2] / np.hypot(rays[..., 0], rays[..., 1])
+
+    def waterline_slope(self, range_m: np.ndarray) -> np.ndarray:
+        return self.mount.height_m / np.maximum(range_m, 1.0) + range_m / (2 * EARTH_RADIUS_M)

@@ -1,0 +1,84 @@
+"""PyTorch networks to ONNX files."""
+
+import copy
+import logging
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+import onnx
+import torch
+from torch import nn
+
+from vision_chart_assoc.association.appearance import TRAITS
+from vision_chart_assoc.association.model_folder import ModelInfo
+from vision_chart_assoc.association.pyramid import PATCH_PX
+from vision_chart_assoc.files import replacing
+from vision_chart_assoc.learning.fusion import Fusion
+from vision_chart_assoc.learning.proposer import Proposer
+from vision_chart_assoc.learning.refiner import Refiner
+from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights
+
+# Both are old enough for the ONNX Runtime builds that come with JetPack 5 and 6.
+_OPSET, _IR_VERSION = 18, 8
+Inputs = Mapping[str, tuple[torch.Tensor, tuple[int, ...]]]
+"""By name: an example, and the axes whose size may vary."""
+
+
+class HorizonNetworks(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.proposer, self.refiner, self.fusion = Proposer(), Refiner(), Fusion()
+
+    @classmethod
+    def load(cls, folder: Path) -> "HorizonNetworks":
+        networks = cls()
+        load_weights(networks, read_state(folder / WEIGHTS), folder / WEIGHTS)
+        return networks.eval()
+
+    def write(self, folder: Path, info: ModelInfo) -> None:
+        save_weights(self, folder / WEIGHTS)
+        self.export_detector(folder)
+        self.export_fusion(folder)
+        info.write(folder)
+
+    def export_detector(self, folder: Path) -> None:
+        band, patches = (
+            torch.zeros(1, 96, 256, 3, dtype=torch.uint8),
+            torch.zeros(5, PATCH_PX, PATCH_PX, 3, dtype=torch.uint8),
+        )
+        export(self.proposer, {"band": (band, (1, 2))}, folder / "proposer.onnx")
+        export(self.refiner, {"patches": (patches, (0,))}, folder / "refiner.onnx")
+
+    def export_fusion(self, folder: Path) -> None:
+        inputs = {
+            "queries": (torch.ones(1, 5, 3 + len(TRAITS)), (1,)),
+            "candidates": (torch.ones(1, 7, 8 + len(TRAITS)), (1,)),
+            "setting": (torch.ones(1, 6), ()),
+        }
+        export(self.fusion, inputs, folder / "fusion.onnx")
+
+
+def export(network: nn.Module, inputs: Inputs, path: Path, metadata: Mapping[str, str] | None = None) -> None:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        program = torch.onnx.export(
+            copy.deepcopy(network).cpu().eval(),
+            tuple(example for example, _ in inputs.values()),
+            input_names=list(inputs),
+            dynamic_shapes=[dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for _, axes in inputs.values()],
+            opset_version=_OPSET,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    # The exporter notes stack traces, with the paths of the machine that it ran on.
+    graph = model.graph
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")
+    model.ir_version = _IR_VERSION
+    onnx.helper.set_model_props(model, dict(metadata or {}))
+    with replacing(path) as scratch:
+        onnx.save(model, scratch)

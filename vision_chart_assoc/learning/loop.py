@@ -1,0 +1,221 @@
+"""The training loop that every network shares."""
+
+import copy
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from torch import distributed, nn
+from tqdm import tqdm
+
+from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.files import replacing
+
+_CHECKPOINT_STEPS = 250
+
+
+def warm_cosine(done: float) -> float:
+    return min(done / 0.04, cosine(done))
+
+
+def cosine(done: float) -> float:
+    return (1 + math.cos(math.pi * done)) / 2
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    learning_rate: float
+    weight_decay: float = 0.03
+    shape: Callable[[float], float] = warm_cosine
+    """The share of the learning rate, by the share of the steps done."""
+    clip: float = 5.0
+    decay_biases: bool = False
+    slower: dict[str, float] = field(default_factory=dict)
+    """The share of the learning rate for the parameters whose names start so."""
+    mixed_precision: bool = False
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Training ends with the weights that had the highest score, and stops early after `patience` worse ones."""
+
+    score: Callable[[], float]
+    every_steps: int
+    patience: float = math.inf
+
+
+@dataclass(frozen=True)
+class Step:
+    index: int
+    rng: np.random.Generator
+    rank: int
+    workers: int
+
+    def share_of_epoch(self, count: int, batch: int) -> np.ndarray:
+        """This worker's part of the batch, in a pass without repeats over `count` samples."""
+        epoch, position = divmod(self.index, steps_per_epoch(count, batch))
+        chosen = np.random.default_rng(epoch).permutation(count)[position * batch : (position + 1) * batch]
+        return chosen[self.rank % len(chosen) :: self.workers]
+
+
+def steps_per_epoch(count: int, batch: int) -> int:
+    return max(1, count // batch)
+
+
+def start_workers() -> torch.device:
+    """Joins the other processes if torchrun started this one, and returns the device to train on."""
+    device = (
+        torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if torch.cuda.is_available() else torch.device("cpu")
+    )
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not distributed.is_initialized():
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    torch.manual_seed(0)
+    return device
+
+
+def is_leader() -> bool:
+    """Only this process writes files."""
+    return not distributed.is_initialized() or distributed.get_rank() == 0
+
+
+def fit(
+    network: nn.Module,
+    batch_loss: Callable[[Step], torch.Tensor],
+    schedule: Schedule,
+    checkpoint: Path | None = None,
+    validation: Validation | None = None,
+) -> list[float]:
+    """Trains, going on from `checkpoint` if it exists, and returns the loss of every step.
+
+    All randomness is seeded with the step, so a resumed run equals an unbroken one. Curves go beside the checkpoint.
+    """
+    rank, workers = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+    device, optimiser = next(network.parameters()).device, _optimiser(network, schedule)
+    scaler = torch.amp.GradScaler(device.type, enabled=schedule.mixed_precision and device.type == "cuda")
+    parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "scaler": scaler}
+    history: dict[str, Any] = {"steps": schedule.steps, "losses": [], "scores": [], "best": None}
+    if saved := _load(checkpoint):
+        if saved["steps"] != schedule.steps:
+            raise InputError(
+                f"{checkpoint} is from a run of {saved['steps']} steps, not {schedule.steps}. Delete it to start again."
+            )
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+        history = {name: saved[name] for name in history}
+    losses, scores = history["losses"], history["scores"]
+
+    def out_of_patience() -> bool:
+        return bool(validation and scores and len(scores) - 1 - int(np.argmax(scores)) >= validation.patience)
+
+    steps = range(len(losses), 0 if out_of_patience() else schedule.steps)
+    progress = tqdm(
+        steps, type(network).__name__, schedule.steps, initial=len(losses), disable=None if rank == 0 else True
+    )
+    saved_at = len(losses)
+    for index in progress:
+        network.train()
+        torch.manual_seed(index * workers + rank)
+        for group in optimiser.param_groups:
+            group["lr"] = schedule.learning_rate * group["share"] * schedule.shape((index + 0.5) / schedule.steps)
+        with torch.autocast(device.type, enabled=schedule.mixed_precision):
+            loss = batch_loss(Step(index, np.random.default_rng([index, rank]), rank, workers))
+        optimiser.zero_grad()
+        scaler.scale(loss).backward()
+        if workers > 1:
+            _average_over_workers(network, workers)
+        scaler.unscale_(optimiser)
+        nn.utils.clip_grad_norm_(network.parameters(), schedule.clip)
+        scaler.step(optimiser)
+        scaler.update()
+        losses.append(loss.item())
+        if validation and len(losses) % validation.every_steps == 0:
+            network.eval()
+            with torch.no_grad():
+                scores.append(_from_leader(validation.score()))
+            if scores[-1] >= max(scores):
+                history["best"] = copy.deepcopy(network.state_dict())
+        progress.set_postfix(
+            loss=f"{np.mean(losses[-100:]):.3f}", **({"best": f"{max(scores):.4f}"} if scores else {}), refresh=False
+        )
+        done = len(losses) == schedule.steps or out_of_patience()
+        if checkpoint and rank == 0 and (done or len(losses) - saved_at >= _CHECKPOINT_STEPS):
+            saved_at = len(losses)
+            with replacing(checkpoint) as scratch:
+                torch.save({**history, **{name: part.state_dict() for name, part in parts.items()}}, scratch)
+            _plot(losses, scores, checkpoint.with_suffix(".png"))
+        if done:
+            break
+    progress.close()
+    if history["best"]:
+        network.load_state_dict(history["best"])
+    network.eval()
+    return losses
+
+
+def to_device(network: nn.Module, *arrays: np.ndarray) -> list[torch.Tensor]:
+    device = next(network.parameters()).device
+    return [torch.from_numpy(array).to(device) for array in arrays]
+
+
+def _optimiser(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    groups: dict[tuple[bool, float], list[nn.Parameter]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            share = next((share for prefix, share in schedule.slower.items() if name.startswith(prefix)), 1.0)
+            groups.setdefault((parameter.ndim > 1 or schedule.decay_biases, share), []).append(parameter)
+    settings = [
+        {"params": each, "weight_decay": schedule.weight_decay * decays, "share": share}
+        for (decays, share), each in groups.items()
+    ]
+    return torch.optim.AdamW(settings, fused=True)
+
+
+def _load(checkpoint: Path | None) -> dict[str, Any] | None:
+    """Through the leader, since other machines need not see its disk."""
+    found = checkpoint and is_leader() and checkpoint.exists()
+    return _from_leader(torch.load(checkpoint, map_location="cpu", weights_only=True) if checkpoint and found else None)
+
+
+def _from_leader(value: Any) -> Any:
+    holder = [value]
+    if distributed.is_initialized():
+        distributed.broadcast_object_list(holder)
+    return holder[0]
+
+
+def _average_over_workers(network: nn.Module, workers: int) -> None:
+    """The gradients, and BatchNorm's running statistics, so that every worker holds the same network."""
+    tensors = []
+    for parameter in network.parameters():
+        if parameter.requires_grad:
+            parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            tensors.append(parameter.grad)
+    norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d) and each.training]
+    tensors += [
+        statistic for each in norms for statistic in (each.running_mean, each.running_var) if statistic is not None
+    ]
+    flat = torch.cat([each.reshape(-1) for each in tensors])
+    distributed.all_reduce(flat)
+    for tensor, mean in zip(tensors, (flat / workers).split([each.numel() for each in tensors]), strict=True):
+        tensor.copy_(mean.view(tensor.shape))
+
+
+def _plot(losses: list[float], scores: list[float], path: Path) -> None:
+    figure, window = Figure((9, 3.5), layout="tight"), max(1, len(losses) // 100)
+    axes = figure.add_subplot(1, 1 + bool(scores), 1, xlabel="Step", title="Training loss")
+    axes.plot(np.arange(window, len(losses) + 1), np.convolve(losses, np.full(window, 1 / window), "valid"))
+    if scores:
+        figure.add_subplot(1, 2, 2, xlabel="Epoch", title="Validation score (higher is better)").plot(
+            range(1, len(scores) + 1), scores
+        )
+    with replacing(path) as scratch:
+        figure.savefig(scratch)

@@ -1,0 +1,1 @@
+"""The published system: QueryMLP and a DETR whose queries are chart marks."""

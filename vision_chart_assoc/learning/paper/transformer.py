@@ -1,0 +1,101 @@
+"""The paper's pre-norm transformer. The names of the parts are those in the released checkpoint."""
+
+import math
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+
+class Attention(nn.Module):
+    """As nn.MultiheadAttention, batch first, in a form that exports for any number of queries."""
+
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.dropout = heads, dropout
+        self.in_proj_weight = nn.Parameter(torch.empty(3 * width, width))
+        self.in_proj_bias = nn.Parameter(torch.zeros(3 * width))
+        self.out_proj = nn.Linear(width, width)
+
+    def forward(
+        self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, real: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        parts = zip((query, key, value), self.in_proj_weight.chunk(3), self.in_proj_bias.chunk(3), strict=True)
+        query, key, value = (functional.linear(*part).unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
+        # A large number, not infinity, so that a frame with no queries gives no NaN.
+        mask = None if real is None else (~real[:, None, None]).to(query.dtype) * -1e4
+        heard = functional.scaled_dot_product_attention(query, key, value, mask, self.dropout * self.training)
+        return self.out_proj(heard.transpose(1, 2).flatten(2))
+
+
+class _Layer(nn.Module):
+    def __init__(self, width: int, heads: int, feed_forward: int, dropout: float) -> None:
+        super().__init__()
+        self.self_attn = Attention(width, heads, dropout)
+        self.linear1, self.linear2 = nn.Linear(width, feed_forward), nn.Linear(feed_forward, width)
+        self.norm1, self.norm2, self.drop = nn.LayerNorm(width), nn.LayerNorm(width), nn.Dropout(dropout)
+
+    def feed_forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        return self.drop(self.linear2(self.drop(self.linear1(tokens).relu())))
+
+
+class _EncoderLayer(_Layer):
+    def forward(self, tokens: torch.Tensor, position: torch.Tensor) -> torch.Tensor:
+        normed = self.norm1(tokens)
+        tokens = tokens + self.drop(self.self_attn(normed + position, normed + position, normed))
+        return tokens + self.feed_forward(self.norm2(tokens))
+
+
+class _DecoderLayer(_Layer):
+    def __init__(self, width: int, heads: int, feed_forward: int, dropout: float) -> None:
+        super().__init__(width, heads, feed_forward, dropout)
+        self.multihead_attn, self.norm3 = Attention(width, heads, dropout), nn.LayerNorm(width)
+
+    def forward(
+        self, queries: torch.Tensor, real: torch.Tensor | None, memory: torch.Tensor, position: torch.Tensor
+    ) -> torch.Tensor:
+        normed = self.norm1(queries)
+        queries = queries + self.drop(self.self_attn(normed, normed, normed, real))
+        queries = queries + self.drop(self.multihead_attn(self.norm2(queries), memory + position, memory))
+        return queries + self.feed_forward(self.norm3(queries))
+
+
+class _Stack(nn.Module):
+    def __init__(self, layers: list[nn.Module], width: int) -> None:
+        super().__init__()
+        self.layers, self.norm = nn.ModuleList(layers), nn.LayerNorm(width)
+
+
+class Transformer(nn.Module):
+    def __init__(self, width: int, heads: int, feed_forward: int, layers: tuple[int, int], dropout: float) -> None:
+        super().__init__()
+        self.encoder = _Stack([_EncoderLayer(width, heads, feed_forward, dropout) for _ in range(layers[0])], width)
+        self.decoder = _Stack([_DecoderLayer(width, heads, feed_forward, dropout) for _ in range(layers[1])], width)
+        for parameter in self.parameters():
+            if parameter.ndim > 1:
+                nn.init.xavier_uniform_(parameter)
+
+    def forward(self, features: torch.Tensor, queries: torch.Tensor, real: torch.Tensor | None) -> torch.Tensor:
+        """(layers, batch, queries, width): the output of every decoder layer."""
+        position, memory = _position_code(features), features.flatten(2).transpose(1, 2)
+        for layer in self.encoder.layers:
+            memory = layer(memory, position)
+        memory, outputs = self.encoder.norm(memory), []
+        for layer in self.decoder.layers:
+            queries = layer(queries, real, memory, position)
+            outputs.append(self.decoder.norm(queries))
+        return torch.stack(outputs)
+
+
+def _position_code(features: torch.Tensor) -> torch.Tensor:
+    """DETR's, except that rows and columns count from zero."""
+    _, width, rows, columns = features.shape
+    periods = 10_000 ** (torch.arange(0, width // 2, 2, device=features.device) / (width // 2))
+
+    def code(count: int) -> torch.Tensor:
+        angles = (torch.arange(count, device=features.device) / (count - 1 + 1e-6) * math.tau)[:, None] / periods
+        return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+
+    return torch.cat([code(rows)[:, None].expand(-1, columns, -1), code(columns).expand(rows, -1, -1)], dim=-1).flatten(
+        0, 1
+    )

@@ -1,0 +1,127 @@
+"""What the fusion transformer learns from: the detector's own candidates in rendered frames, and charts for them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vision_chart_assoc.association import fusion_inputs
+from vision_chart_assoc.association.appearance import TRAITS, traits
+from vision_chart_assoc.association.candidates import CandidateFinder
+from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.runtime import ONE_CORE, Network
+from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.geometry.boxes import iou
+from vision_chart_assoc.learning.workers import in_parallel
+from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.simulation.stills import random_view, render_still
+
+_CHUNK = 100
+_SAME_OBJECT_IOU = 0.35
+_UNCHARTED_SHARE = 0.1
+_EVIDENCE = slice(5, 7)
+_LOOKS = slice(8, None)
+
+
+@dataclass(frozen=True)
+class Scene:
+    candidates: np.ndarray
+    marks: np.ndarray
+    """The query rows that perfect sensors and a perfect chart would give."""
+    visible: np.ndarray
+    overlaps: np.ndarray
+    """The IoU of each mark with each candidate."""
+    setting: np.ndarray
+    eye_m: float
+
+
+@dataclass(frozen=True)
+class Example:
+    queries: np.ndarray
+    candidates: np.ndarray
+    setting: np.ndarray
+    visible: np.ndarray
+    overlaps: np.ndarray
+
+    @property
+    def answers(self) -> np.ndarray:
+        """Each query's candidate, or -1."""
+        return np.where(self.overlaps.max(axis=1) >= _SAME_OBJECT_IOU, self.overlaps.argmax(axis=1), -1)
+
+
+def render_scenes(model: Path, count: int, first_seed: int) -> list[Scene]:
+    jobs = [(model, first_seed + start, min(_CHUNK, count - start)) for start in range(0, count, _CHUNK)]
+    return [scene for chunk in in_parallel(_render_chunk, jobs, "Rendering scenes") for scene in chunk]
+
+
+def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
+    """The scene with a chart that is incomplete, lists marks that are not there, and is seen through faulty sensors."""
+    charted = rng.random(len(scene.marks)) > _UNCHARTED_SHARE
+    absent = _absent_marks(rng, scene, max(rng.poisson(rng.uniform(0.3, 2.2)), int(not charted.any())))
+    queries = np.concatenate([scene.marks[charted], absent])
+    setting = scene.setting.copy()
+    setting[:3] *= np.exp(rng.uniform(-0.9, 0.7, 3))
+    _disturb(rng, queries, scene.eye_m, setting[:3] * np.exp(rng.uniform(-0.7, 0.3, 3)))
+
+    # Real pictures make the detector less sure of marks, and surer of clutter, than rendered ones do.
+    candidates, strangeness = scene.candidates.copy(), rng.uniform(0, 1.3)
+    is_mark = (scene.overlaps >= _SAME_OBJECT_IOU).any(axis=0)[:, None]
+    shift = rng.normal(np.where(is_mark, -0.5, 0.2), 1) + rng.normal(0, 0.5, (len(candidates), 2))
+    candidates[:, _EVIDENCE] += shift * strangeness * (0.5, 1.2)
+    candidates[:, _LOOKS] += rng.normal(0, 2 * strangeness, (len(candidates), len(TRAITS)))
+    overlaps = np.concatenate([scene.overlaps[charted], np.zeros((len(absent), len(candidates)))])
+    return Example(
+        queries, candidates, setting, np.append(scene.visible[charted], np.zeros(len(absent), bool)), overlaps
+    )
+
+
+def _absent_marks(rng: np.random.Generator, scene: Scene, count: int) -> np.ndarray:
+    focal, starboard, port = scene.setting[3:]
+    range_m = 4 * focal / np.exp(rng.uniform(math.log(2), math.log(80), count))
+    looks = -np.ones((count, len(TRAITS)))
+    looks[np.arange(count), rng.choice(len(TRAITS) - 1, count, p=(0.33, 0.3, 0.15, 0.1, 0.12))] = 1
+    looks[:, -1] = rng.choice([-1, 1], count)
+    bearing = rng.uniform(starboard - 0.07, port + 0.07, count)
+    return np.column_stack([bearing, scene.eye_m / range_m, range_m, looks]).astype(np.float32)
+
+
+def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, errors: np.ndarray) -> None:
+    heading_sd, tilt_sd, position_sd = errors
+    count, bearing = len(queries), queries[:, 0] + rng.standard_t(8) * heading_sd
+    fix, swing = rng.normal(0, 0.5, 2), rng.standard_t(6, (count, 2)) * 0.8
+    place = np.column_stack([np.cos(bearing), np.sin(bearing)]) * queries[:, 2:3] + (fix + swing) * position_sd
+    bearing, range_m = np.arctan2(place[:, 1], place[:, 0]), np.maximum(np.hypot(*place.T), 3)
+    pitch, roll = rng.standard_t(8, 2) * tilt_sd
+    slope = eye_m * math.exp(rng.normal(0, 0.12)) / range_m + pitch * np.cos(bearing) + roll * np.sin(bearing)
+    ashore = (queries[:, -1] < 0) & (rng.random(count) < 0.1)
+    slope += ashore * rng.exponential(3, count) / range_m
+    queries[:, :3] = np.column_stack([bearing, slope, range_m])
+    queries[rng.random(count) < 0.04, 3:] *= -1
+    queries[:, 3:-1] *= (rng.random((count, 1)) > 0.15) * (rng.random() > 0.15)
+    queries[:, 3:] *= rng.random() > 0.45
+
+
+def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
+    finder = CandidateFinder(Network(model / "proposer.onnx", ONE_CORE), Network(model / "refiner.onnx", ONE_CORE))
+    scenery, errors, scenes = Scenery(Chance(seed)), Errors.of(VesselConfig()), []
+    for _ in range(count):
+        view = random_view(scenery.chance)
+        image, shown = render_still(scenery, view)
+        bearing = -np.array([each.prop.azimuth_rad for each in shown])
+        range_m = np.array([each.prop.range_m for each in shown])
+        candidates = finder.find(image, view, errors.tilt_rad, bearing)
+        if len(candidates):
+            looks = np.array([traits(each.prop.mark) for each in shown if each.prop.mark]).reshape(-1, len(TRAITS))
+            scenes.append(
+                Scene(
+                    fusion_inputs.candidate_rows(view, candidates),
+                    fusion_inputs.query_rows(view, bearing, view.waterline_slope(range_m), range_m, looks),
+                    np.array([each.visible for each in shown], bool),
+                    iou(np.array([each.box for each in shown]).reshape(-1, 1, 4), candidates.boxes),
+                    fusion_inputs.setting_row(view, errors),
+                    view.mount.height_m,
+                )
+            )
+    return scenes

@@ -1,0 +1,1 @@
+"""Bags, videos, result files and ATON-layout folders."""

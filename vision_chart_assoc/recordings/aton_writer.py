@@ -1,0 +1,40 @@
+"""Writing samples in the ATON layout."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.files import write_text
+from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.geometry.attitude import Attitude
+
+
+def write_sample(
+    folder: Path, stem: str, image: np.ndarray, attitude: Attitude, position: tuple[float, float], queries: Queries
+) -> None:
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    (folder / "images" / f"{stem}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
+    rows = zip(queries.range_m, np.degrees(queries.bearing_rad), queries.marks, strict=True)
+    write_rows(
+        folder,
+        "queries",
+        stem,
+        ((id_, range_m, bearing, *mark.position) for id_, (range_m, bearing, mark) in enumerate(rows)),
+    )
+    write_rows(folder, "imu", stem, [(*attitude.to_aton(), *position)])
+
+
+def write_labels(folder: Path, stem: str, size: tuple[int, int], boxes: Mapping[int, np.ndarray]) -> None:
+    """`boxes` are in pixels, by query id."""
+    write_rows(
+        folder, "labels", stem, ((id_, *box.centres(at) / size, *box.sizes(at) / size) for id_, at in boxes.items())
+    )
+
+
+def write_rows(folder: Path, table: str, stem: str, rows: Iterable[Iterable[float]]) -> None:
+    write_text(
+        folder / table / f"{stem}.txt", "".join(" ".join(f"{value:.10g}" for value in row) + "\n" for row in rows)
+    )

@@ -1,0 +1,100 @@
+"""associator_node: sensor messages in, named marks out."""
+
+import time
+import traceback
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy
+
+from vision_chart_assoc.messages import result_message, stamp_of
+from vision_chart_assoc.pipeline import Pipeline
+from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.ros.following import Following
+from vision_chart_assoc.ros.frame_loss import FrameLoss
+from vision_chart_assoc.ros.shell import Shell, make, message_type, run
+from vision_chart_assoc.ros.standard_messages import detection_2d_array
+from vision_chart_assoc.sensors.findings import Fault, Finding
+from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
+
+
+class AssociatorNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("associator_node")
+        camera = self.config.camera_name(self.given["camera"])
+        self._pipeline = Pipeline(self.config, camera)
+        self._frame: tuple[Any, float] | None = None
+        self._loss, self._crash = FrameLoss(), ""
+        self._result, self._busy_s, self._processed = FrameResult(0.0), 0.0, 0
+
+        prefix = self.config.output_prefix(camera)
+        self._detections = self.create_publisher(
+            message_type("vision_chart_assoc/msg/BuoyDetectionArray"), f"{prefix}/detections", 10
+        )
+        standard = message_type("vision_msgs/msg/Detection2DArray")
+        self._standard = self.create_publisher(standard, f"{prefix}/detections_2d", 10) if standard else None
+        topics = configured_topics(self.config, camera)
+        self._inputs = {
+            role: Following(self, role, topics[role], partial(self._receive, role))
+            for role in Role
+            if role is not Role.NMEA
+        }
+        self._pipeline.inputs.rectified = is_rectified(self._inputs[Role.IMAGE].topic)
+        self.get_logger().info(", ".join(f"{name}: {value}" for name, value in self._pipeline.facts().items()))
+
+    def work(self) -> None:
+        if self._frame is None:
+            return
+        (frame, arrived_s), self._frame = self._frame, None
+        began_s = time.perf_counter()
+        try:
+            self._result, self._crash = self._pipeline.process(frame, arrived_s), ""
+        except Exception as error:  # One frame that trips a bug must not end the watch.
+            if not self._crash:
+                self.get_logger().error(traceback.format_exc())
+            self._crash = repr(error)
+            self._result = FrameResult(stamp_of(frame), str(Finding(Fault.CRASH, Role.IMAGE, self._crash)))
+        self._detections.publish(result_message(make, self._result, frame.header))
+        if self._standard and self._standard.get_subscription_count():
+            self._standard.publish(detection_2d_array(self._result, frame.header))
+        self._busy_s, self._processed = time.perf_counter() - began_s, self._processed + 1
+        self._loss.frame(arrived_s, stamp_of(frame), self._busy_s)
+
+    def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
+        now_s = self.now_s()
+        findings = [Finding(Fault.CRASH, Role.IMAGE, self._crash)] if self._crash else []
+        for finding in self._pipeline.findings(now_s):
+            silent = finding.fault in (Fault.MISSING, Fault.STALE)
+            findings.append(self._inputs[finding.role].explain(finding) if silent and finding.role else finding)
+        if self._inputs[Role.IMAGE].best_effort:
+            none_come = any(each.role is Role.IMAGE and each.fault in (Fault.MISSING, Fault.STALE) for each in findings)
+            if shortfall := self._loss.shortfall(now_s) or "no frame is arriving" * none_come:
+                findings.append(Finding(Fault.LOSS, Role.IMAGE, shortfall))
+        for listener in self.get_subscriptions_info_by_topic(self._detections.topic_name):
+            if listener.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
+                findings.append(Finding(Fault.QOS, None, f"{listener.node_name} asks for transient-local detections"))
+        return findings, {
+            **self._pipeline.facts(),
+            "frames processed": self._processed,
+            "frame rate (Hz)": f"{self._loss.rate_hz(now_s):.1f}",
+            "last frame (ms)": f"{self._busy_s * 1000:.1f}",
+            "marks identified": f"{len(self._result.seen)} of {len(self._result.detections)}",
+        }
+
+    def _receive(self, role: Role, message: Any) -> None:
+        now_s = self.now_s()
+        if role is Role.IMAGE:
+            self._frame = message, now_s
+            return
+        if role is Role.CAMERA_INFO:
+            self._loss.info(now_s)
+        self._pipeline.receive(role, message, now_s)
+
+
+def main() -> None:
+    run(AssociatorNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""Subscriptions that take on the type and the QoS of whoever publishes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from vision_chart_assoc.ros.shell import Shell, message_type
+from vision_chart_assoc.sensors.findings import Fault, Finding
+from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, Role
+
+_LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)
+_DEPTHS = {Role.IMAGE: 1, Role.CAMERA_INFO: 5, Role.MARKS: 5}
+
+
+class _Link(NamedTuple):
+    topic: str
+    type: str
+    reliable: bool
+    latched: bool
+
+
+class Following:
+    """Under default DDS settings large frames only get through reliably, yet a reliable subscriber hears nothing
+    from a best-effort publisher. So no one profile will do."""
+
+    def __init__(
+        self, node: Shell, role: Role, topic: str, callback: Callable[[Any], None], wanted: bool = True
+    ) -> None:
+        self._node, self._role, self._callback = node, role, callback
+        self._name = topic
+        self.topic = node.resolve_topic_name(topic)
+        self.wanted = wanted
+        self._subscriptions: dict[_Link, Any] = {}
+        self._unreadable = ""
+        node.ticks.append(self.follow)
+        self.follow()
+
+    @property
+    def best_effort(self) -> bool:
+        return any(not link.reliable and self._node.count_publishers(link.topic) for link in self._subscriptions)
+
+    def follow(self) -> None:
+        links = self._links() if self.wanted else set()
+        for link in self._subscriptions.keys() - links:
+            self._node.destroy_subscription(self._subscriptions.pop(link))
+        for link in links - self._subscriptions.keys():
+            qos = QoSProfile(
+                depth=_DEPTHS.get(self._role, 200),
+                reliability=ReliabilityPolicy.RELIABLE if link.reliable else ReliabilityPolicy.BEST_EFFORT,
+                durability=DurabilityPolicy.TRANSIENT_LOCAL if link.latched else DurabilityPolicy.VOLATILE,
+            )
+            self._subscriptions[link] = self._node.create_subscription(
+                message_type(link.type), link.topic, self._callback, qos
+            )
+
+    def explain(self, finding: Finding) -> Finding:
+        """Adds what the ROS graph says to a finding that this input is silent."""
+        if self._unreadable:
+            return Finding(Fault.WRONG_TYPE, self._role, f"{self.topic} is a {self._unreadable}")
+        if any(self._node.count_publishers(link.topic) for link in self._subscriptions):
+            return replace(finding, detail=f"{finding.detail} on {self.topic}, though it has a publisher")
+        others = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if set(types) & set(TYPES[self._role]) and "buoys/overlay" not in name and self._node.count_publishers(name)
+        ]
+        hint = (
+            f"{SETTINGS.get(self._role, 'it')} could be {', '.join(others[:8])}" if others else "no topic has its type"
+        )
+        return replace(finding, detail=f"{finding.detail} ({self.topic} has no publisher; {hint})")
+
+    def _links(self) -> set[_Link]:
+        self._unreadable = ""
+        topics = [self.topic]
+        if self._role is Role.IMAGE:  # Either name may be the one that was remapped.
+            topics += [self._node.resolve_topic_name(f"{self._name}/compressed"), f"{self.topic}/compressed"]
+        for topic in dict.fromkeys(topics):
+            publishers = self._node.get_publishers_info_by_topic(topic)
+            readable = [
+                each for each in publishers if each.topic_type in TYPES[self._role] and message_type(each.topic_type)
+            ]
+            if readable:
+                reliable = all(each.qos_profile.reliability == ReliabilityPolicy.RELIABLE for each in readable)
+                latched = {each.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in readable}
+                return {
+                    _Link(topic, readable[0].topic_type, reliable, each and self._role in _LATCHED) for each in latched
+                }
+            if publishers:
+                self._unreadable = publishers[0].topic_type
+        usual = TYPES[self._role][self.topic.endswith("/compressed")]
+        return {_Link(self.topic, usual, False, False)} if message_type(usual) and not self._unreadable else set()

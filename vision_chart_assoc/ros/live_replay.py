@@ -1,0 +1,79 @@
+"""A bag through the live nodes, for the demo and for checking them against `vca replay`."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vision_chart_assoc.configuration.loader import config_for
+from vision_chart_assoc.evaluation.voyage_log import VoyageLog
+from vision_chart_assoc.messages import read_result, stamp_of
+from vision_chart_assoc.recordings.bag import Bag
+from vision_chart_assoc.recordings.topics import TRUTH
+from vision_chart_assoc.recordings.types import typestore
+from vision_chart_assoc.recordings.video import writing_video
+from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.ros.launching import replay_plan
+from vision_chart_assoc.ros.player import Player
+from vision_chart_assoc.ros.shell import message_type
+from vision_chart_assoc.ros.stage import Stage
+from vision_chart_assoc.sensors.images import decode_image
+from vision_chart_assoc.sensors.roles import Role
+
+_START_UP_S = 60.0
+
+
+def play_live(
+    stage: Stage, bag: Path, chart: Path, show: Callable[[np.ndarray], None] | None = None, lockstep: bool = False
+) -> list[tuple[FrameResult, float]]:
+    """Each result, with the seconds from its frame's publishing to its arrival. `lockstep` waits for every one."""
+    for plan in replay_plan({"bag": str(bag), "chart": str(chart)}):
+        if plan.executable != "bag_player":
+            stage.start(plan)
+    sent_s: dict[float, float] = {}
+    results: list[tuple[FrameResult, float]] = []
+
+    def receive(message: Any) -> None:
+        latency_s = time.perf_counter() - sent_s[stamp_of(message)]
+        results.append((read_result(message), latency_s))
+
+    node, charted = stage.node, []
+    node.create_subscription(message_type("vision_chart_assoc/msg/BuoyDetectionArray"), "buoys/detections", receive, 50)
+    node.create_subscription(
+        message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", lambda _: charted.append(True), 1
+    )
+    if show:
+        node.create_subscription(
+            message_type("sensor_msgs/msg/Image"), "buoys/overlay", lambda image: show(decode_image(image)), 10
+        )
+        stage.wait_until(lambda: node.count_publishers("buoys/overlay"), _START_UP_S)
+    player = Player(node, bag, config_for(bag, None, charts=[str(chart)]))
+    for _ in player.wait_for_nodes(_START_UP_S):
+        stage.check()
+    for role, topic, data in player.play(1.0):
+        if lockstep:
+            stage.wait_until(lambda: len(results) == len(sent_s), 10)
+        if role is Role.IMAGE:
+            if lockstep:
+                stage.wait_until(lambda: charted, 10)
+                time.sleep(0.03 if sent_s else 0.5)
+            sent_s[stamp_of(typestore().deserialize_cdr(data, player.bag.topics[topic].type))] = time.perf_counter()
+    stage.wait_until(lambda: len(results) == len(sent_s), 2)
+    time.sleep(0.3)
+    for name in list(stage.processes):
+        stage.stop(name)
+    return results
+
+
+def score_live(bag: Path, chart: Path, video: Path, rate_hz: float) -> VoyageLog:
+    """A simulated voyage in real time. A frame that the node skipped is neither right nor wrong."""
+    with writing_video(video, rate_hz) as show, Stage() as stage:
+        results = play_live(stage, bag, chart, show)
+    truth = {stamp_of(message): read_result(message) for _, _, message in Bag(bag).messages([TRUTH])}
+    log = VoyageLog()
+    for result, latency_s in results:
+        log.add(result, latency_s)
+        log.score(result, truth[result.stamp_s])
+    return log

@@ -1,0 +1,116 @@
+"""overlay_node: detections and frames in; a picture, markers and a point cloud out, each only while listened to."""
+
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2
+from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
+
+from vision_chart_assoc.drawing.overlay import draw_overlay
+from vision_chart_assoc.messages import read_result, stamp_of
+from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.ros import standard_messages
+from vision_chart_assoc.ros.following import Following
+from vision_chart_assoc.ros.shell import Shell, message_type, run
+from vision_chart_assoc.sensors.findings import Finding, UnusableError
+from vision_chart_assoc.sensors.health import SILENCE_S
+from vision_chart_assoc.sensors.images import decode_image
+from vision_chart_assoc.sensors.roles import Role
+
+_FRAMES_KEPT = 10
+
+
+class OverlayNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("overlay_node")
+        camera = self.config.camera_name(self.given["camera"])
+        prefix = self.config.output_prefix(camera)
+        self._full = self.create_publisher(Image, f"{prefix}/overlay", 1)
+        self._radio = self.create_publisher(CompressedImage, f"{prefix}/overlay/compressed", 1)
+        self._markers = self.create_publisher(MarkerArray, f"{prefix}/markers", 1)
+        self._points = self.create_publisher(PointCloud2, f"{prefix}/points", 1)
+        self._frames: deque[Any] = deque(maxlen=_FRAMES_KEPT)
+        self._to_mark: Any = None
+        self._to_draw: deque[Any] = deque(maxlen=_FRAMES_KEPT)
+        self._radio_s = self._framed_s = self._warned_s = 0.0
+        self._heard_s = self.now_s()
+        self.ticks.append(self._check_listeners)
+        self._camera = Following(self, Role.IMAGE, self.config.cameras[camera].topic, self._receive_frame, wanted=False)
+        self.create_subscription(
+            message_type("vision_chart_assoc/msg/BuoyDetectionArray"), f"{prefix}/detections", self._receive, 1
+        )
+
+    def work(self) -> None:
+        if self._to_mark is not None:
+            self._publish_marks(self._to_mark)
+            self._to_mark = None
+        for detections in reversed(self._to_draw):
+            if frame := next((each for each in reversed(self._frames) if stamp_of(each) == stamp_of(detections)), None):
+                self._to_draw.clear()
+                self._publish_pictures(frame, read_result(detections))
+                break
+
+    def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
+        return [], {"drawing": self._camera.wanted}
+
+    def _receive(self, detections: Any) -> None:
+        self._to_mark, self._heard_s = detections, self.now_s()
+        if self._camera.wanted:
+            self._to_draw.append(detections)
+
+    def _receive_frame(self, frame: Any) -> None:
+        self._frames.append(frame)
+        self._framed_s = self.now_s()
+
+    def _check_listeners(self) -> None:
+        self._camera.wanted = bool(self._full.get_subscription_count() or self._radio.get_subscription_count())
+        if not self._camera.wanted:
+            self._frames.clear()
+        now_s = self.now_s()
+        self._heard_s = self._heard_s or now_s
+        # A screen that kept its last boxes would look like a working one.
+        if self._frames and now_s - self._heard_s > SILENCE_S and abs(now_s - self._warned_s) > 0.5:
+            self._warned_s = now_s
+            cause = (
+                "The camera has stopped, and this picture is old"
+                if now_s - self._framed_s > SILENCE_S
+                else "associator_node is silent"
+            )
+            self._publish_pictures(self._frames[-1], FrameResult(0.0, f"{cause}."))
+
+    def _publish_marks(self, detections: Any) -> None:
+        header = Header(
+            stamp=detections.header.stamp, frame_id=self.config.overlay.marker_frame or self.config.base_frame
+        )
+        for publisher, build in (
+            (self._markers, standard_messages.marker_array),
+            (self._points, standard_messages.point_cloud),
+        ):
+            if publisher.get_subscription_count():
+                publisher.publish(build(read_result(detections), header))
+
+    def _publish_pictures(self, frame: Any, result: FrameResult) -> None:
+        settings, wall_s = self.config.overlay, time.monotonic()
+        full = self._full.get_subscription_count()
+        radio = self._radio.get_subscription_count() and wall_s - self._radio_s >= 1 / settings.radio_rate_hz
+        if not (full or radio):
+            return
+        with suppress(UnusableError):  # The associator reports such a frame.
+            image = decode_image(frame)
+            if full:
+                self._full.publish(standard_messages.image_message(draw_overlay(image, result), frame.header))
+            if radio:
+                self._radio_s, small = wall_s, draw_overlay(image, result, settings.radio_width_px)
+                self._radio.publish(standard_messages.jpeg_message(small, frame.header, settings.radio_quality))
+
+
+def main() -> None:
+    run(OverlayNode)
+
+
+if __name__ == "__main__":
+    main()

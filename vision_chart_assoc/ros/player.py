@@ -1,0 +1,87 @@
+"""Playing a bag's inputs onto the topics that the nodes listen to, with a clock."""
+
+import logging
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+
+from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.recordings.bag import Bag
+from vision_chart_assoc.recordings.topics import choose_topics
+from vision_chart_assoc.recordings.types import serialise, typestore
+from vision_chart_assoc.ros.shell import message_type
+from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
+
+_log = logging.getLogger(__name__)
+_CLOCK_STEP_NS = 20_000_000
+_SETTLE_S = 1.0
+"""For the nodes to see these publishers, and take on their QoS."""
+
+
+class Player:
+    """Nothing but the inputs is played, so a recorded helm order is never sent again."""
+
+    def __init__(self, node: Node, path: Path, config: VesselConfig, camera: str = "") -> None:
+        self.bag = Bag(path)
+        self._clock = node.create_publisher(Clock, "/clock", 1)
+        self._has_chart = bool(config.chart.sources)
+        self._publishers: dict[str, tuple[Role, Any]] = {}
+        self._to_rectify: set[str] = set()
+        for name in [config.camera_name(camera)] if camera else config.cameras:
+            chosen, targets = choose_topics(self.bag.topics, config, name), configured_topics(config, name)
+            for role, topic in chosen.items():
+                type_name, target = self.bag.topics[topic].type, targets[role]
+                if topic in self._publishers or (role is Role.MARKS and self._has_chart):
+                    continue
+                if message_type(type_name) is None:
+                    _log.info("%s is not played, since %s is not installed.", topic, type_name)
+                    continue
+                if type_name.endswith("CompressedImage"):
+                    target = target.removesuffix("/compressed") + "/compressed"
+                if role is Role.CAMERA_INFO and is_rectified(chosen[Role.IMAGE]):
+                    self._to_rectify.add(topic)
+                latched = role in (Role.MARKS, Role.TRANSFORMS)
+                qos = QoSProfile(
+                    depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
+                )
+                self._publishers[topic] = role, node.create_publisher(message_type(type_name), target, qos)
+
+    def wait_for_nodes(self, timeout_s: float) -> Iterator[bool]:
+        """Yields now and then, so that the caller can give up."""
+        needed = {Role.IMU: 1, Role.FIX: 1 + self._has_chart}
+        deadline_s = time.monotonic() + timeout_s
+        while time.monotonic() < deadline_s and any(
+            publisher.get_subscription_count() < needed.get(role, 0) for role, publisher in self._publishers.values()
+        ):
+            yield True
+            time.sleep(0.05)
+        time.sleep(_SETTLE_S)
+
+    def play(self, rate: float) -> Iterator[tuple[Role, str, bytes]]:
+        """Yields each message just before it is sent. After a hold-up it goes on at its pace, and does not catch up."""
+        due_s, clock_ns, last_ns = time.monotonic(), 0, 0
+        for topic, time_ns, data in self.bag.raw_messages(self._publishers):
+            due_s = max(due_s + (time_ns - (last_ns or time_ns)) * 1e-9 / rate, time.monotonic() - 0.03)
+            time.sleep(max(0.0, due_s - time.monotonic()))
+            if abs(time_ns - clock_ns) >= _CLOCK_STEP_NS:
+                self._clock.publish(Clock(clock=Time(nanoseconds=time_ns).to_msg()))
+                clock_ns = time_ns
+            role, publisher = self._publishers[topic]
+            yield role, topic, data
+            publisher.publish(_rectified(data) if topic in self._to_rectify else data)
+            last_ns = time_ns
+
+
+def _rectified(data: bytes) -> bytes:
+    """The nodes know a rectified picture by its topic's name, which is lost when it is played as `image_raw`."""
+    name = "sensor_msgs/msg/CameraInfo"
+    info: Any = typestore().deserialize_cdr(data, name)
+    info.k, info.d = info.p.reshape(3, 4)[:, :3].ravel() if info.p[0] else info.k, np.zeros(0)
+    return serialise(info)

@@ -1,0 +1,1 @@
+"""Messages to frames and poses, time alignment and input health."""

@@ -1,0 +1,100 @@
+"""Everything that can be wrong with the inputs, each with its cure. The manual's list is made from this one."""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+from vision_chart_assoc.sensors.roles import Role
+
+
+class Level(IntEnum):
+    """As in diagnostic_msgs. Nothing is named while there is an ERROR in the pose or the camera."""
+
+    OK = 0
+    WARN = 1
+    ERROR = 2
+
+
+class Fault(Enum):
+    MISSING = (Level.ERROR, "Nothing has arrived on an input.", "Start its driver, or set its topic in the config.")
+    STALE = (Level.ERROR, "An input has stopped, or lags the frames.", "Check the sensor, its cable and its driver.")
+    INVALID = (Level.ERROR, "An input's values cannot be used.", "Check the sensor and its driver's settings.")
+    CLOCKS = (
+        Level.ERROR,
+        "A sensor's stamps are on another clock than the camera's.",
+        "Synchronise the clocks (chrony or PTP), give every driver the same use_sim_time, or set clock_offset_s.",
+    )
+    FROZEN = (Level.ERROR, "The camera repeats one picture or one stamp.", "Restart the camera, or uncover it.")
+    HEADING = (
+        Level.ERROR,
+        "The heading keeps disagreeing with the course over ground.",
+        "Correct imu.convention or heading.convention, or give a true heading on the heading topic.",
+    )
+    OFF_CHART = (Level.ERROR, "The vessel has left the area of its list of marks.", "Restart chart_node.")
+    WRONG_TYPE = (
+        Level.ERROR,
+        "A topic has a type that cannot be read here.",
+        "Set another topic, or install the package of that type.",
+    )
+    QOS = (
+        Level.WARN,
+        "A subscriber's QoS stops it from getting the detections.",
+        "Subscribe with volatile durability.",
+    )
+    NO_CLOCK = (
+        Level.ERROR,
+        "use_sim_time is set and there is no /clock.",
+        "Play the bag with --clock, or unset use_sim_time.",
+    )
+    LOSS = (
+        Level.WARN,
+        "Frames from a best-effort publisher are being lost.",
+        "Make it reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to our config/shared_memory.xml.",
+    )
+    UNSTAMPED = (Level.WARN, "Stamps are zero, so the time of arrival is used.", "Make the driver stamp its messages.")
+    NO_MARKS = (Level.WARN, "No mark is charted near the vessel.", "Add the chart of this area to chart.sources.")
+    HEIGHT = (
+        Level.WARN,
+        "The camera's height is a guess, so near marks may be missed.",
+        "Set height_m for the camera.",
+    )
+    QUERY_MLP = (
+        Level.WARN,
+        "The QueryMLP belongs to another calibration and is not used.",
+        "Fit it again, or remove query_mlp from the config.",
+    )
+    CRASH = (Level.ERROR, "A frame could not be processed.", "Report this, with the node's log.")
+    AIS = (
+        Level.WARN,
+        "The AIS feed cannot be read.",
+        "Check the receiver and chart.ais_feed. It is tried again by itself.",
+    )
+
+    def __init__(self, level: Level, condition: str, cure: str) -> None:
+        self.level, self.condition, self.cure = level, condition, cure
+
+
+@dataclass(frozen=True)
+class Finding:
+    fault: Fault
+    role: Role | None
+    detail: str
+
+    @property
+    def key(self) -> str:
+        """The same for as long as the fault lasts, though the detail changes."""
+        return f"{self.role.value}: {self.fault.name.lower()}" if self.role else self.fault.name.lower()
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.detail}. {self.fault.cure}"
+
+
+class UnusableError(Exception):
+    """A message, or the inputs as a whole, cannot be used. Nothing stops: this is reported, and the next may do."""
+
+    def __init__(self, fault: Fault, role: Role, detail: str) -> None:
+        self.finding = Finding(fault, role, detail)
+        super().__init__(str(self.finding))
+
+
+def invalid(role: Role, detail: str) -> UnusableError:
+    return UnusableError(Fault.INVALID, role, detail)

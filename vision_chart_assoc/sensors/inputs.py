@@ -1,0 +1,167 @@
+"""One camera's inputs together: messages in; for each frame, a picture with its view or why there is none."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.camera import Camera
+from vision_chart_assoc.geometry.geodesy import displace, distance_m, turn_to_east_north
+from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.messages import stamp_of
+from vision_chart_assoc.sensors import readings
+from vision_chart_assoc.sensors.camera_info import configured_camera, decode_camera, fit_to_frame
+from vision_chart_assoc.sensors.findings import Fault, Finding, UnusableError
+from vision_chart_assoc.sensors.heading_check import HeadingCheck
+from vision_chart_assoc.sensors.health import SILENCE_S, Health
+from vision_chart_assoc.sensors.images import decode_image
+from vision_chart_assoc.sensors.mark_lists import MarkLists
+from vision_chart_assoc.sensors.mounts import ASSUMED_HEIGHT_M, Mounts
+from vision_chart_assoc.sensors.pose import Pose, PoseHistory
+from vision_chart_assoc.sensors.roles import Role, is_rectified
+
+_MOVED_M, _TURNED_RAD = 3.0, math.radians(1.0)
+
+
+@dataclass(frozen=True)
+class Observation:
+    stamp_s: float
+    image: np.ndarray
+    view: View
+    lat: float
+    lon: float
+    """Of the camera."""
+    fix_error_m: float
+
+
+class Inputs:
+    def __init__(self, config: VesselConfig, camera: str = "") -> None:
+        self._config, self.camera = config, config.cameras[config.camera_name(camera)]
+        self.rectified = is_rectified(self.camera.topic)
+        self.mark_lists, self.heading_check = MarkLists(), HeadingCheck()
+        self._health, self._mounts, self._poses = Health(), Mounts(config.base_frame), PoseHistory(config.heading)
+        self._lens: Camera | None = None
+        self._antenna_frame = ""
+        self._height_known = True
+        self._picture_pose: Pose | None = None
+        self._refusal: tuple[Finding, float] | None = None
+        self._offsets_s = {
+            Role.IMAGE: self.camera.clock_offset_s,
+            Role.IMU: config.imu.clock_offset_s,
+            Role.HEADING: config.heading.clock_offset_s,
+            Role.FIX: config.gnss.clock_offset_s,
+        }
+
+    def receive(self, role: Role, message: Any, now_s: float) -> None:
+        """Any message but a frame. One that cannot be used is dropped, and shows in `findings`."""
+        stamp_s, config = self._stamp(role, message, now_s), self._config
+        try:
+            if role is Role.IMU:
+                mount = self._mounts.imu(message.header.frame_id, config.imu)
+                self._poses.attitudes.add(stamp_s, readings.decode_attitude(message, config.imu, mount))
+            elif role is Role.HEADING:
+                self._poses.headings.add(stamp_s, readings.decode_heading(message, config.heading))
+                if not self._poses.heading_is_separate:
+                    self._poses.heading_is_separate, self.heading_check = True, HeadingCheck()
+            elif role is Role.FIX:
+                self._antenna_frame = message.header.frame_id
+                self._receive_fix(stamp_s, readings.decode_fix(message, config.gnss))
+            elif role is Role.CAMERA_INFO:
+                self._lens = decode_camera(message, self.rectified)
+            elif role is Role.TRANSFORMS:
+                self._mounts.add(message)
+            elif role is Role.MARKS:
+                self.mark_lists.receive(message)
+        except UnusableError as error:
+            self._health.rejected(error.finding, now_s)
+
+    def observe(self, message: Any, now_s: float) -> Observation:
+        """Raises UnusableError if anything that a name would rest on is in doubt."""
+        stamp_s = self._stamp(Role.IMAGE, message, now_s)
+        try:
+            observation = self._observe(message, stamp_s, now_s)
+        except UnusableError as error:
+            role = error.finding.role
+            assert role
+            if error.finding.fault in (Fault.MISSING, Fault.STALE):  # That may be only the symptom.
+                error.finding = self._health.rejection(role) or self._health.clocks_apart(role) or error.finding
+            self._refusal = error.finding, now_s
+            raise
+        self._refusal = None
+        return observation
+
+    def findings(self, now_s: float) -> list[Finding]:
+        needed = {Role.IMAGE: True, Role.IMU: True, Role.FIX: True, Role.HEADING: self._poses.heading_is_separate}
+        found = [self._health.finding(role, now_s) for role in needed if needed[role]]
+        if not self.camera.has_lens:
+            found.append(self._health.finding(Role.CAMERA_INFO, now_s, latched=True))
+        found.append(self._health.rejection(Role.MARKS) or self.mark_lists.finding())
+        if self.heading_check.fault:
+            found.append(Finding(Fault.HEADING, Role.HEADING, self.heading_check.fault))
+        if not self._height_known:
+            found.append(
+                Finding(Fault.HEIGHT, None, f"the camera is assumed to be {ASSUMED_HEIGHT_M:g} m above the water")
+            )
+        findings = [each for each in found if each]
+        if self._refusal and now_s - self._refusal[1] < SILENCE_S:
+            refusal = self._refusal[0]
+            if not any(each.role is refusal.role and each.fault.level >= refusal.fault.level for each in findings):
+                findings.append(refusal)
+        return sorted(findings, key=lambda each: -each.fault.level)
+
+    def _stamp(self, role: Role, message: Any, now_s: float) -> float:
+        if role not in self._offsets_s:
+            return self._health.arrived(role, now_s, now_s)
+        stamp_s, offset_s = stamp_of(message), self._offsets_s[role]
+        return (
+            self._health.arrived(role, now_s, stamp_s + offset_s)
+            if stamp_s
+            else self._health.arrived(role, now_s, None) + offset_s
+        )
+
+    def _receive_fix(self, stamp_s: float, fix: readings.Fix) -> None:
+        self._poses.fixes.add(stamp_s, fix)
+        with suppress(UnusableError):
+            heading_rad = self._poses.true_heading(stamp_s, fix.lat, fix.lon)
+            self.heading_check.add(stamp_s, fix.lat, fix.lon, heading_rad)
+
+    def _observe(self, message: Any, stamp_s: float, now_s: float) -> Observation:
+        try:
+            image = decode_image(message)
+        except UnusableError as error:
+            self._health.rejected(error.finding, now_s)
+            raise
+        self._health.saw_picture(image, stamp_s, now_s)
+        pose = self._poses.at(stamp_s)
+        self._refuse_old_picture(pose)
+        if self.heading_check.fault:
+            raise UnusableError(Fault.HEADING, Role.HEADING, self.heading_check.fault)
+        mount, self._height_known = self._mounts.camera(message.header.frame_id, self.camera)
+        view = View(self._camera(image.shape[1], image.shape[0]), mount, pose.attitude)
+        forward_m, port_m = self._mounts.antenna(self._antenna_frame, self._config.gnss)
+        arm = turn_to_east_north(mount.forward_m - forward_m, mount.port_m - port_m, pose.attitude.heading_rad)
+        lat, lon = displace(pose.lat, pose.lon, *arm)
+        self.mark_lists.check_coverage(lat, lon)
+        return Observation(stamp_s, image, view, lat, lon, pose.error_m)
+
+    def _refuse_old_picture(self, pose: Pose) -> None:
+        """A repeated picture is harmless only while the vessel is as it was when the picture was new."""
+        then = self._picture_pose
+        if then is None or not self._health.picture_age_s():
+            self._picture_pose = pose
+        elif (
+            distance_m((pose.lat, pose.lon), (then.lat, then.lon)) > _MOVED_M
+            or abs(wrap(pose.attitude.heading_rad - then.attitude.heading_rad)) > _TURNED_RAD
+        ):
+            raise UnusableError(Fault.FROZEN, Role.IMAGE, "the picture is the same though the vessel has moved")
+
+    def _camera(self, width: int, height: int) -> Camera:
+        if self.camera.has_lens:
+            return configured_camera(self.camera, width, height)
+        if self._lens is None:
+            raise UnusableError(Fault.MISSING, Role.CAMERA_INFO, "without it, set field_of_view_deg for the camera")
+        return fit_to_frame(self._lens, width, height)

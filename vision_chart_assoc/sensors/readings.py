@@ -1,0 +1,78 @@
+"""Imu, heading and NavSatFix messages to checked values in this package's conventions."""
+
+import datetime
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vision_chart_assoc.configuration.schema import GnssConfig, HeadingConfig, ImuConfig
+from vision_chart_assoc.geometry.attitude import Attitude, euler_angles, quaternion_matrix
+from vision_chart_assoc.geometry.geodesy import on_earth
+from vision_chart_assoc.sensors.findings import invalid
+from vision_chart_assoc.sensors.roles import Role
+
+_NED_TO_ENU = np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]])
+_STEEPEST_RAD = math.radians(70)
+_NO_FIX = -1
+_WORST_FIX_M = 50.0
+_FIRST_REAL_STAMP_S, _LAST_REAL_STAMP_S = 946_684_800, 2**32
+
+
+@dataclass(frozen=True)
+class Fix:
+    lat: float
+    lon: float
+    error_m: float = 0.0
+
+
+def date_of(stamp_s: float) -> datetime.date | None:
+    """None for a clock that counts from start-up."""
+    if not _FIRST_REAL_STAMP_S < stamp_s < _LAST_REAL_STAMP_S:
+        return None
+    return datetime.datetime.fromtimestamp(stamp_s, datetime.timezone.utc).date()
+
+
+def decode_attitude(message: Any, config: ImuConfig, imu_to_hull: np.ndarray) -> Attitude:
+    if message.orientation_covariance[0] == -1:
+        raise invalid(Role.IMU, "it gives no orientation: run a filter such as imu_filter_madgwick on it")
+    to_world = _rotation(message.orientation, Role.IMU) @ imu_to_hull.T
+    attitude = Attitude.from_enu(_NED_TO_ENU @ to_world if config.convention == "ned" else to_world)
+    if max(abs(attitude.roll_rad), abs(attitude.pitch_rad)) > _STEEPEST_RAD:
+        angles = (
+            f"roll is {math.degrees(attitude.roll_rad):.0f} and pitch {math.degrees(attitude.pitch_rad):.0f} degrees"
+        )
+        raise invalid(Role.IMU, f"{angles}: give the IMU's mounting angles, or correct imu.convention")
+    return attitude
+
+
+def decode_heading(message: Any, config: HeadingConfig) -> float:
+    if hasattr(message, "quaternion"):
+        angle_rad = euler_angles(_rotation(message.quaternion, Role.HEADING))[2]
+    elif abs(message.data) <= 360:
+        angle_rad = math.radians(message.data) if config.convention == "compass" else message.data
+    else:
+        raise invalid(Role.HEADING, f"its value is {message.data:g}")
+    return (angle_rad if config.convention == "compass" else math.pi / 2 - angle_rad) % math.tau
+
+
+def decode_fix(message: Any, config: GnssConfig) -> Fix:
+    lat, lon = message.latitude, message.longitude
+    if not on_earth(lat, lon) or lat == lon == 0:
+        raise invalid(Role.FIX, f"there is no fix (latitude {lat:g}, longitude {lon:g})")
+    if message.status.status == _NO_FIX and not config.ignore_status:
+        raise invalid(Role.FIX, "its status is NO_FIX: if the positions are good all the same, set gnss.ignore_status")
+    variance = (
+        max(message.position_covariance[0], message.position_covariance[4]) if message.position_covariance_type else 0
+    )
+    if variance > _WORST_FIX_M**2:
+        raise invalid(Role.FIX, f"it states an error of {math.sqrt(variance):.0f} m")
+    return Fix(float(lat), float(lon), math.sqrt(variance) if variance > 0 else 0.0)
+
+
+def _rotation(quaternion: Any, role: Role) -> np.ndarray:
+    parts = (quaternion.x, quaternion.y, quaternion.z, quaternion.w)
+    if not 0.9 < math.hypot(*parts) < 1.1:
+        raise invalid(role, f"its quaternion has length {math.hypot(*parts):.2g}, so it holds no orientation")
+    return quaternion_matrix(*parts)

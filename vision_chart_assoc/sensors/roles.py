@@ -1,0 +1,61 @@
+"""The inputs: which message types can play each, and which topic the config gives it."""
+
+import posixpath
+import re
+from enum import Enum
+
+from vision_chart_assoc.configuration.schema import VesselConfig
+
+
+class Role(str, Enum):
+    IMAGE = "image"
+    CAMERA_INFO = "camera_info"
+    IMU = "imu"
+    HEADING = "heading"
+    FIX = "fix"
+    TRANSFORMS = "tf_static"
+    MARKS = "chart/buoys"
+    NMEA = "nmea"
+
+
+TYPES = {
+    Role.IMAGE: ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"),
+    Role.CAMERA_INFO: ("sensor_msgs/msg/CameraInfo",),
+    Role.IMU: ("sensor_msgs/msg/Imu",),
+    Role.HEADING: ("geometry_msgs/msg/QuaternionStamped", "std_msgs/msg/Float64"),
+    Role.FIX: ("sensor_msgs/msg/NavSatFix",),
+    Role.TRANSFORMS: ("tf2_msgs/msg/TFMessage",),
+    Role.MARKS: ("vision_chart_assoc/msg/BuoyArray",),
+    Role.NMEA: ("std_msgs/msg/String", "nmea_msgs/msg/Sentence"),
+}
+SETTINGS = {
+    Role.IMAGE: "cameras.<name>.topic",
+    Role.CAMERA_INFO: "cameras.<name>.info_topic",
+    Role.IMU: "imu.topic",
+    Role.HEADING: "heading.topic",
+    Role.FIX: "gnss.topic",
+    Role.NMEA: "chart.nmea_topic",
+}
+
+
+def configured_topics(config: VesselConfig, camera: str) -> dict[Role, str]:
+    chosen = config.cameras[camera]
+    return {
+        Role.IMAGE: chosen.topic,
+        Role.CAMERA_INFO: chosen.info_topic or info_topic_beside(chosen.topic),
+        Role.IMU: config.imu.topic,
+        Role.HEADING: config.heading.topic,
+        Role.FIX: config.gnss.topic,
+        Role.TRANSFORMS: "/tf_static",
+        Role.MARKS: "chart/buoys",
+        Role.NMEA: config.chart.nmea_topic,
+    }
+
+
+def info_topic_beside(image_topic: str) -> str:
+    return posixpath.join(posixpath.dirname(image_topic.removesuffix("/compressed")), "camera_info")
+
+
+def is_rectified(image_topic: str) -> bool:
+    """By image_proc's naming, such as `image_rect_color` or `rect/image`."""
+    return bool(re.search(r"(^|[/_])rect(ified)?([/_]|$)", image_topic))

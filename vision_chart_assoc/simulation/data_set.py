@@ -1,0 +1,56 @@
+"""Simulated voyages as a data set in the ATON layout."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from vision_chart_assoc.association.paper_model import is_aton_query
+from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.files import new_folder, write_text
+from vision_chart_assoc.recordings.aton_writer import write_labels, write_rows, write_sample
+from vision_chart_assoc.results import Status
+from vision_chart_assoc.simulation import vessel
+from vision_chart_assoc.simulation.voyage import Plan, Voyage
+
+
+def write_data_set(plan: Plan, chart: Sequence[Mark], voyages: int, path: Path) -> None:
+    """No voyage is in two splits. A seventh of them are for validation, and as many for testing."""
+    held = max(1, voyages // 7)
+    splits = ["train"] * (voyages - 2 * held) + ["val"] * held + ["test"] * held
+    with new_folder(path) as folder:
+        for number, split in enumerate(tqdm(splits, "Rendering", unit="voyage", disable=None, leave=False)):
+            voyage = Voyage(replace(plan, seed=plan.seed * 10_000 + number), chart)
+            for tick in range(math.ceil(plan.seconds * plan.rate_hz)):
+                _write_frame(voyage, tick / plan.rate_hz, folder / split, f"{number:03}_{tick:05}")
+        write_text(folder / "dataset.yaml", "train: train\nval: val\ntest: test\n")
+
+
+def _write_frame(voyage: Voyage, time_s: float, folder: Path, stem: str) -> None:
+    image, truth = voyage.frame(time_s)
+    attitude = voyage.motion.measured_attitude(time_s)
+    position = voyage.position(time_s, vessel.TRUE_MOUNT, voyage.motion.fix_error(time_s))
+    queries = Queries.towards(
+        [mark for mark in voyage.marks.marks if not mark.virtual], *position, attitude.heading_rad
+    )
+    queries = queries.take(np.flatnonzero(is_aton_query(queries.range_m, queries.bearing_rad)))
+    boxes = {each.mark.id: np.array(each.box) for each in truth if each.status is Status.SEEN}
+    write_sample(folder, stem, image, attitude, position, queries)
+    write_labels(
+        folder,
+        stem,
+        voyage.plan.size,
+        {id_: boxes[mark.id] for id_, mark in enumerate(queries.marks) if mark.id in boxes},
+    )
+    # The layout knows only a level pinhole, so this is the nearest such camera to the one that the owner states.
+    camera, mount = vessel.stated_camera(*voyage.plan.size), vessel.STATED_MOUNT
+    write_rows(
+        folder,
+        "cameras",
+        stem,
+        [(camera.fx, camera.fy, camera.cx, camera.cy - camera.fy * math.tan(mount.pitch_rad), mount.height_m)],
+    )

@@ -1,0 +1,66 @@
+"""A whole frame through a real lens, with the true box of each mark in it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.simulation.panorama import Prop, Window, paint_panorama
+from vision_chart_assoc.simulation.weather import Weather
+
+_GRID_PX = 12
+_SMALLEST_PX, _LEAST_SHOWN = 4.0, 0.5
+
+
+@dataclass(frozen=True)
+class Shown:
+    prop: Prop
+    box: np.ndarray
+    share: float
+    """How much of it is inside the frame and not hidden."""
+
+    @property
+    def visible(self) -> bool:
+        return self.share >= _LEAST_SHOWN and self.box[3] - self.box[1] >= _SMALLEST_PX
+
+
+class Exposure:
+    """The part of the panorama that a view takes in, and the way from it to the frame."""
+
+    def __init__(self, view: View) -> None:
+        self.view, camera = view, view.camera
+        xs, ys = ((np.arange(-1, extent // _GRID_PX + 2) + 0.5) * _GRID_PX for extent in (camera.width, camera.height))
+        bearings, slopes = view.directions(np.stack(np.meshgrid(xs, ys), axis=-1))
+        self._axis_rad = view.axis_bearing_rad
+        columns, rows = -wrap(bearings - self._axis_rad) * camera.fx, slopes.clip(-3, 3) * camera.fx
+        half_width = math.ceil(np.abs(columns).max())
+        azimuth_rad = view.attitude.heading_rad - self._axis_rad
+        top = math.floor(rows.min())
+        self.window = Window(
+            2 * half_width, math.ceil(rows.max()) - top, camera.fx, azimuth_rad, -top, view.mount.height_m
+        )
+        self._grid = np.stack([columns + half_width - 0.5, rows - top - 0.5], axis=-1).astype(np.float32)
+
+    def take(self, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> tuple[np.ndarray, list[Shown]]:
+        """The float RGB frame, and the marks that are at least partly in it."""
+        camera, window = self.view.camera, self.window
+        panorama, sightings = paint_panorama(window, weather, props, time_s)
+        grid = cv2.resize(self._grid, None, fx=_GRID_PX, fy=_GRID_PX)
+        x, y = cv2.split(grid[_GRID_PX : _GRID_PX + camera.height, _GRID_PX : _GRID_PX + camera.width])
+        picture = cv2.remap(panorama, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        shown = []
+        for sighting in sightings:
+            columns, rows = sighting.outline.T
+            bearings = self._axis_rad - (columns - window.width / 2) / window.focal_px
+            whole = box.bounding(self.view.pixels(bearings, (rows - window.horizon_row) / window.focal_px))
+            inside = whole.clip(0, (camera.width, camera.height) * 2)
+            if box.areas(inside) > 0:
+                shown.append(
+                    Shown(sighting.prop, inside, sighting.unhidden * float(box.areas(inside) / box.areas(whole)))
+                )
+        return picture, shown

@@ -1,0 +1,45 @@
+"""What a real camera does to a picture: blur, colour cast, noise, sharpening and compression."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.noise import any_noise
+
+
+@dataclass(frozen=True)
+class Sensor:
+    blur_px: tuple[float, float]
+    gains: np.ndarray
+    saturation: float
+    noise: float
+    sharpening: float
+    jpeg_quality: int | None
+
+    def expose(self, chance: Chance, picture: np.ndarray) -> np.ndarray:
+        """Float RGB to 8-bit BGR."""
+        picture = cv2.GaussianBlur(picture, (0, 0), self.blur_px[0], sigmaY=self.blur_px[1])
+        picture += cv2.merge([any_noise(chance, picture.shape, 0.0, (1, 1)) * np.float32(self.noise)] * 3)
+        if self.sharpening:
+            soft = cv2.GaussianBlur(picture, (0, 0), 1.1)
+            picture = cv2.addWeighted(picture, 1 + self.sharpening, soft, -self.sharpening, 0)
+        mix = self.gains[:, None] * (np.eye(3) * self.saturation + (1 - self.saturation) / 3)
+        image = cv2.convertScaleAbs(np.maximum(cv2.transform(picture, mix[::-1] * 255), 0))
+        if self.jpeg_quality is None:
+            return image
+        _, encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality])
+        return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+
+
+def random_sensor(chance: Chance) -> Sensor:
+    blur = chance.scale(0.2, 0.6) if chance.odds(0.8) else chance.uniform(0.6, 1.2)
+    return Sensor(
+        blur_px=(blur * chance.scale(0.8, 1.4), blur),
+        gains=chance.vary((1, 1, 1), 0.3 if chance.odds(0.12) else 0.04, 0.18),
+        saturation=chance.uniform(0.5, 1.3) if chance.odds(0.93) else 0.0,
+        noise=chance.scale(0.001, 0.018),
+        sharpening=chance.scale(0.2, 1.5) if chance.odds(0.55) else 0.0,
+        jpeg_quality=chance.randint(45, 97) if chance.odds(0.6) else None,
+    )

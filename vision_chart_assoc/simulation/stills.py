@@ -1,0 +1,49 @@
+"""Whole frames from random cameras, with marks at their true size for their range."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.geometry.attitude import Attitude
+from vision_chart_assoc.geometry.camera import Camera
+from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.marks import complete, typical_height_m
+from vision_chart_assoc.simulation.photograph import Exposure, Shown
+from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.simulation.sensor import random_sensor
+from vision_chart_assoc.simulation.weather import random_weather
+
+
+def random_view(chance: Chance) -> View:
+    width = chance.choice([320, 480, 640, 640, 800, 960])
+    height = round(width * chance.uniform(0.3, 0.6))
+    field_rad = math.radians(chance.uniform(18, 120) if chance.odds(0.5) else chance.uniform(30, 85))
+    camera = Camera.from_field_of_view(width, height, field_rad)
+    if chance.odds(0.4):
+        barrel = chance.uniform(-0.15, 0.05)
+        camera = replace(camera, distortion=(barrel, barrel**2 * 0.6))
+    pitch_rad = math.atan(height * chance.uniform(-0.1, 0.3) / camera.fy)
+    return View(camera, Mount(chance.scale(1, 30)), Attitude(chance.gauss(0, 0.06), pitch_rad))
+
+
+def render_still(scenery: Scenery, view: View) -> tuple[np.ndarray, list[Shown]]:
+    chance, exposure = scenery.chance, Exposure(view)
+    window = exposure.window
+    props, shore_px = scenery.background(window)
+    props += scenery.clutter(window, shore_px)
+    crowded = chance.odds(0.35)
+    channel_rad = window.azimuth_rad + chance.uniform(-0.3, 0.3) * window.width / window.focal_px
+    for _ in range(round(chance.scale(4, 22)) if crowded else chance.randint(0, 4)):
+        mark = complete(chance, Mark("", 0.0, 0.0))
+        height_px = chance.scale(2.5 if crowded else 5, 50) if chance.odds(0.88) else chance.scale(50, 400)
+        drop_px = height_px * window.eye_m / (typical_height_m(chance, mark) * math.exp(chance.gauss(0, 0.45)))
+        prop = scenery.mark(window, drop_px, height_px, mark)
+        if crowded:  # along the two sides of a channel, so that the far ones close up
+            side_m = chance.choice([-1, 1]) * chance.uniform(10, 50)
+            prop = replace(prop, azimuth_rad=channel_rad + math.atan(side_m / prop.range_m))
+        props += scenery.company(window, prop)
+    picture, shown = exposure.take(random_weather(chance), props)
+    return random_sensor(chance).expose(chance, picture), shown
