@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import charset_normalizer
-import yaml
+from ruamel.yaml import YAML, YAMLError
 
 from vision_chart_assoc.errors import InputError
 
@@ -47,9 +47,10 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        # YAML 1.2, in which a heading of 045 is not octal, and a key that is given twice is an error.
+        content = YAML(typ="safe", pure=True).load(read_text(path))
+    except (YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {_problem(error)}.") from error
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold 'name: value' lines.")
     return content
@@ -75,3 +76,8 @@ def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None
     for output in outputs:
         if output.exists() and any(output.resolve().is_relative_to(source) for source in sources):
             raise InputError(f"{output} is one of the inputs. Give another place for the output.")
+
+
+def _problem(error: Exception) -> str:
+    mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+    return f"line {mark.line + 1}: {problem}" if mark else " ".join(str(error).split())

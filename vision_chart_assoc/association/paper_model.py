@@ -69,7 +69,8 @@ class PaperModel:
         if asked.any():
             rows = np.column_stack([queries.range_m, np.degrees(queries.bearing_rad)])[asked]
             frame = fit_frame(image, (self.camera.width, self.camera.height))
-            output = self._network(frame[None], np.float32([rows]), np.float32([attitude.to_aton()]))[0].astype(float)
+            imu = np.array([attitude.to_aton()], np.float32)
+            output = self._network(frame[None], rows[None].astype(np.float32), imu)[0].astype(float)
             size = image.shape[1::-1]
             scores[asked] = biased_scores(output[:, 0], self.info.logit_bias)
             boxes[asked] = box.from_centres(output[:, 1:3] * size, output[:, 3:] * size)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from pyais.exceptions import AISBaseException
 from pyais.messages import AISSentence
@@ -77,7 +78,7 @@ class AisAids:
         bits = bits[: len(bits) - sentence.fill_bits]
         if len(bits) < _FIXED_BITS - 2:
             raise ValueError("the report is cut short")
-        report = sentence.decode().asdict(enum_as_int=True)
+        report: dict[str, Any] = sentence.decode().asdict(enum_as_int=True)
         lat, lon, mmsi, type_ = (report[name] for name in ("lat", "lon", "mmsi", "aid_type"))
         if not on_earth(lat, lon) or lat == lon == 0:
             self.counts["reports without a position"] += 1

@@ -13,7 +13,8 @@ from typing import Any
 from vision_chart_assoc.cli import options
 from vision_chart_assoc.errors import InputError
 
-_DEMO_SEED = 0
+_DEMO_SEED = 14
+"""A clear day."""
 
 
 def add_commands(commands: options.Commands) -> None:

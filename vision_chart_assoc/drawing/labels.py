@@ -55,8 +55,7 @@ def find_place(
     size: np.ndarray, target: np.ndarray, taken: np.ndarray, frame: np.ndarray, gap: float
 ) -> np.ndarray | None:
     """The free box of this size that is nearest to `target`: above it for choice, where it hides only sky."""
-    rows, shifts = np.meshgrid(np.arange(7), [0, -0.55, 0.55, -1.1, 1.1])
-    rows, shifts = rows.ravel(), shifts.ravel()
+    rows, shifts = (grid.ravel() for grid in np.meshgrid(np.arange(7), [0, -0.55, 0.55, -1.1, 1.1]))
     step = size[1] + gap
     x = ((target[0] + target[2] - size[0]) / 2 + shifts * size[0]).clip(0, max(0, frame[0] - size[0]))
     above = np.column_stack([x, target[1] - 3 * gap - step * (rows + 1)])

@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -76,7 +77,8 @@ def export(network: nn.Module, inputs: Inputs, path: Path, metadata: Mapping[str
     model = program.model_proto
     # The exporter notes stack traces, with the paths of the machine that it ran on.
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
     model.ir_version = _IR_VERSION
     onnx.helper.set_model_props(model, dict(metadata or {}))

@@ -143,9 +143,8 @@ def fit(
                 scores.append(_from_leader(validation.score()))
             if scores[-1] >= max(scores):
                 history["best"] = copy.deepcopy(network.state_dict())
-        progress.set_postfix(
-            loss=f"{np.mean(losses[-100:]):.3f}", **({"best": f"{max(scores):.4f}"} if scores else {}), refresh=False
-        )
+        best = f", best {max(scores):.4f}" if scores else ""
+        progress.set_postfix_str(f"loss {np.mean(losses[-100:]):.3f}{best}", refresh=False)
         done = len(losses) == schedule.steps or out_of_patience()
         if checkpoint and rank == 0 and (done or len(losses) - saved_at >= _CHECKPOINT_STEPS):
             saved_at = len(losses)

@@ -60,6 +60,8 @@ def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
     """The scene with a chart that is incomplete, lists marks that are not there, and is seen through faulty sensors."""
     charted = rng.random(len(scene.marks)) > _UNCHARTED_SHARE
     absent = _absent_marks(rng, scene, max(rng.poisson(rng.uniform(0.3, 2.2)), int(not charted.any())))
+    if rng.random() < 0.2:  # A real chart lists many marks that are too far off to see.
+        absent = np.concatenate([absent, _absent_marks(rng, scene, int(rng.integers(2, 14)), tallest_px=6)])
     queries = np.concatenate([scene.marks[charted], absent])
     setting = scene.setting.copy()
     setting[:3] *= np.exp(rng.uniform(-0.9, 0.7, 3))
@@ -67,7 +69,7 @@ def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
 
     # Real pictures make the detector less sure of marks, and surer of clutter, than rendered ones do.
     candidates, strangeness = scene.candidates.copy(), rng.uniform(0, 1.3)
-    is_mark = (scene.overlaps >= _SAME_OBJECT_IOU).any(axis=0)[:, None]
+    is_mark = (scene.overlaps.T >= _SAME_OBJECT_IOU).any(axis=1, keepdims=True)
     shift = rng.normal(np.where(is_mark, -0.5, 0.2), 1) + rng.normal(0, 0.5, (len(candidates), 2))
     candidates[:, _EVIDENCE] += shift * strangeness * (0.5, 1.2)
     candidates[:, _LOOKS] += rng.normal(0, 2 * strangeness, (len(candidates), len(TRAITS)))
@@ -77,9 +79,9 @@ def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
     )
 
 
-def _absent_marks(rng: np.random.Generator, scene: Scene, count: int) -> np.ndarray:
+def _absent_marks(rng: np.random.Generator, scene: Scene, count: int, tallest_px: float = 80) -> np.ndarray:
     focal, starboard, port = scene.setting[3:]
-    range_m = 4 * focal / np.exp(rng.uniform(math.log(2), math.log(80), count))
+    range_m = 4 * focal / np.exp(rng.uniform(math.log(2), math.log(tallest_px), count))
     looks = -np.ones((count, len(TRAITS)))
     looks[np.arange(count), rng.choice(len(TRAITS) - 1, count, p=(0.33, 0.3, 0.15, 0.1, 0.12))] = 1
     looks[:, -1] = rng.choice([-1, 1], count)

@@ -134,7 +134,7 @@ class AtonFolder:
                 raise InputError(f"{place}: there is no query {id_} in {self._path('queries', stem)}.")
             if min(row[2:]) < 0 or max(row) > 1.5:
                 raise InputError(f"{place}: a box is centre and size as shares of the frame, from 0 to 1.")
-            labels[id_] = from_centres(row[:2] * size, row[2:] * size)
+            labels[id_] = from_centres(size * row[:2], size * row[2:])
         return labels
 
     def _rows_by_id(self, table: str, stem: str) -> dict[str, tuple[str, list[float]]]:

@@ -19,7 +19,8 @@ _VERSION = 8
 @contextmanager
 def writing_bag(folder: Path) -> Iterator[Callable[[str, float, Any], None]]:
     """Gives a function that takes a topic, a time of arrival and a message."""
-    store, connections = typestore(), {}
+    store = typestore()
+    connections: dict[str, interfaces.Connection] = {}
 
     def write(topic: str, time_s: float, message: Any) -> None:
         if topic not in connections:

@@ -40,7 +40,10 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
                 continue
             result, observation = pipeline.process_with_observation(event.message, event.now_s)
             reason = result.reason or reason
-            if observation is None or observation.view.camera != (first := first or observation.view).camera:
+            if observation is None:
+                continue
+            first = first or observation.view
+            if observation.view.camera != first.camera:
                 continue
             due_s, stem, queries = event.now_s + every_s - 1e-3, f"{len(frames):05}", pipeline.queries(observation)
             queries = queries.take(np.flatnonzero(queries.physical()))

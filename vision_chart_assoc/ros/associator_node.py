@@ -35,7 +35,7 @@ class AssociatorNode(Shell):
         standard = message_type("vision_msgs/msg/Detection2DArray")
         self._standard = self.create_publisher(standard, f"{prefix}/detections_2d", 10) if standard else None
         topics = configured_topics(self.config, camera)
-        self._inputs = {
+        self._inputs: dict[Role, Following] = {
             role: Following(self, role, topics[role], partial(self._receive, role))
             for role in Role
             if role is not Role.NMEA

@@ -1,5 +1,6 @@
 """chart_node: charts and AIS in, the marks round the vessel out."""
 
+import atexit
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -21,6 +22,8 @@ class ChartNode(Shell):
         chart = self.config.chart
         self._chart = ChartFeed(self.config)
         self._ais = AisFeed(chart.ais_feed) if chart.ais_feed else None
+        if self._ais:
+            atexit.register(self._ais.close)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._marks = self.create_publisher(message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", latched)
         self._fix = Following(self, Role.FIX, self.config.gnss.topic, partial(self._receive, Role.FIX))
@@ -42,11 +45,6 @@ class ChartNode(Shell):
             findings.append(Finding(Fault.AIS, None, self._ais.fault))
         counts = {f"AIS {what}": count for what, count in service.ais.counts.items()}
         return findings, {"marks listed": len(service.latest.marks) if service.latest else 0, **counts}
-
-    def destroy_node(self) -> None:
-        if self._ais:
-            self._ais.close()
-        super().destroy_node()
 
     def _receive(self, role: Role, message: Any) -> None:
         if marks := self._chart.receive(role, message, self.now_s()):

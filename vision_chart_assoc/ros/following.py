@@ -11,6 +11,8 @@ from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)
+_STREAMS = (Role.IMU, Role.HEADING, Role.FIX)
+"""Always best effort: one lost sample is harmless, but waiting for it to be sent again holds up all that follow."""
 _DEPTHS = {Role.IMAGE: 1, Role.CAMERA_INFO: 5, Role.MARKS: 5}
 
 
@@ -60,7 +62,7 @@ class Following:
         if self._unreadable:
             return Finding(Fault.WRONG_TYPE, self._role, f"{self.topic} is a {self._unreadable}")
         if any(self._node.count_publishers(link.topic) for link in self._subscriptions):
-            return replace(finding, detail=f"{finding.detail} on {self.topic}, though it has a publisher")
+            return replace(finding, detail=f"{finding.detail} ({self.topic} has a publisher)")
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
@@ -83,6 +85,7 @@ class Following:
             ]
             if readable:
                 reliable = all(each.qos_profile.reliability == ReliabilityPolicy.RELIABLE for each in readable)
+                reliable &= self._role not in _STREAMS
                 latched = {each.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in readable}
                 return {
                     _Link(topic, readable[0].topic_type, reliable, each and self._role in _LATCHED) for each in latched

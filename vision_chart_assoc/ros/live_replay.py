@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.loader import config_for
+from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.evaluation.voyage_log import VoyageLog
 from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.bag import Bag
@@ -48,7 +49,6 @@ def play_live(
         node.create_subscription(
             message_type("sensor_msgs/msg/Image"), "buoys/overlay", lambda image: show(decode_image(image)), 10
         )
-        stage.wait_until(lambda: node.count_publishers("buoys/overlay"), _START_UP_S)
     player = Player(node, bag, config_for(bag, None, charts=[str(chart)]))
     for _ in player.wait_for_nodes(_START_UP_S):
         stage.check()
@@ -69,8 +69,12 @@ def play_live(
 
 def score_live(bag: Path, chart: Path, video: Path, rate_hz: float) -> VoyageLog:
     """A simulated voyage in real time. A frame that the node skipped is neither right nor wrong."""
-    with writing_video(video, rate_hz) as show, Stage() as stage:
-        results = play_live(stage, bag, chart, show)
+    log_path = video.with_name("nodes.log")
+    with writing_video(video, rate_hz) as show, log_path.open("w") as output, Stage(output) as stage:
+        try:
+            results = play_live(stage, bag, chart, show)
+        except InputError as error:
+            raise InputError(f"{error} See {log_path}.") from error
     truth = {stamp_of(message): read_result(message) for _, _, message in Bag(bag).messages([TRUTH])}
     log = VoyageLog()
     for result, latency_s in results:

@@ -41,7 +41,7 @@ class Player:
                 if topic in self._publishers or (role is Role.MARKS and self._has_chart):
                     continue
                 if message_type(type_name) is None:
-                    _log.info("%s is not played, since %s is not installed.", topic, type_name)
+                    _log.debug("%s is not played, since %s is not installed.", topic, type_name)
                     continue
                 if type_name.endswith("CompressedImage"):
                     target = target.removesuffix("/compressed") + "/compressed"
@@ -54,15 +54,16 @@ class Player:
                 self._publishers[topic] = role, node.create_publisher(message_type(type_name), target, qos)
 
     def wait_for_nodes(self, timeout_s: float) -> Iterator[bool]:
-        """Yields now and then, so that the caller can give up."""
+        """The clock stands at the bag's start meanwhile. Yields now and then, so that the caller can give up."""
         needed = {Role.IMU: 1, Role.FIX: 1 + self._has_chart}
+        _, start_ns, _ = next(self.bag.raw_messages(self.bag.topics))
         deadline_s = time.monotonic() + timeout_s
-        while time.monotonic() < deadline_s and any(
-            publisher.get_subscription_count() < needed.get(role, 0) for role, publisher in self._publishers.values()
-        ):
+        while time.monotonic() < deadline_s:
+            if all(each.get_subscription_count() >= needed.get(role, 0) for role, each in self._publishers.values()):
+                deadline_s = min(deadline_s, time.monotonic() + _SETTLE_S)
+            self._tell_time(start_ns)
             yield True
             time.sleep(0.05)
-        time.sleep(_SETTLE_S)
 
     def play(self, rate: float) -> Iterator[tuple[Role, str, bytes]]:
         """Yields each message just before it is sent. After a hold-up it goes on at its pace, and does not catch up."""
@@ -71,12 +72,15 @@ class Player:
             due_s = max(due_s + (time_ns - (last_ns or time_ns)) * 1e-9 / rate, time.monotonic() - 0.03)
             time.sleep(max(0.0, due_s - time.monotonic()))
             if abs(time_ns - clock_ns) >= _CLOCK_STEP_NS:
-                self._clock.publish(Clock(clock=Time(nanoseconds=time_ns).to_msg()))
+                self._tell_time(time_ns)
                 clock_ns = time_ns
             role, publisher = self._publishers[topic]
             yield role, topic, data
             publisher.publish(_rectified(data) if topic in self._to_rectify else data)
             last_ns = time_ns
+
+    def _tell_time(self, time_ns: int) -> None:
+        self._clock.publish(Clock(clock=Time(nanoseconds=time_ns).to_msg()))
 
 
 def _rectified(data: bytes) -> bytes:

@@ -59,7 +59,7 @@ def _check_size(width: int, height: int) -> None:
 def _decompress(data: np.ndarray, format_: str) -> np.ndarray:
     try:
         # Only the header is read here, so that an oversized picture is refused before it is unpacked.
-        _check_size(*Image.open(io.BytesIO(data)).size)
+        _check_size(*Image.open(io.BytesIO(data.data)).size)
         image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
     except (OSError, ValueError, Image.DecompressionBombError):
         image = None

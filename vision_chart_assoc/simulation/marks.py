@@ -171,7 +171,7 @@ def _pillar(sketch: Sketch, colour: np.ndarray, colours: Colours, radii: tuple[f
 def _dayboard(sketch: Sketch, size: float, colour: np.ndarray) -> None:
     chance = sketch.chance
     half, x = size / 2 * chance.uniform(0.35, 1), chance.gauss(0, size * 0.06)
-    corners = chance.choice(
+    corners: list[tuple[float, float]] = chance.choice(
         [
             [(-1, -1), (1, -1), (0, 1)],
             [(-1, -1), (1, -1), (1, 1), (-1, 1)],

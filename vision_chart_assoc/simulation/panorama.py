@@ -190,6 +190,5 @@ def _reflect(
     rgba = cv2.remap(rgba, columns + ripple * grain, rows + ripple * grain * 1.5, cv2.INTER_LINEAR)
     depth = np.maximum(rows + region[0].start - foot_row, 0) / height_px
     fade = np.clip(weather.mirror * np.exp(-depth * 0.6 / weather.mirror**2) * (1 + 0.4 * ripple), 0, 1)
-    rgba *= cv2.merge([fade.astype(np.float32)] * 4)
-    rgba[..., :3] *= 0.7
+    rgba = rgba * cv2.merge([fade.astype(np.float32)] * 4) * np.array([0.7, 0.7, 0.7, 1], np.float32)
     _blend(picture[region], rgba, weather, prop)

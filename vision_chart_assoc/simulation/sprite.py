@@ -43,7 +43,7 @@ class Sketch:
 
     def __init__(self, chance: Chance, width: float, height: float, unit_px: float) -> None:
         self.chance, self.unit_px = chance, unit_px
-        self.texture = np.zeros((math.ceil(height * unit_px), math.ceil(width * unit_px), 4), np.uint8)
+        self.texture: np.ndarray = np.zeros((math.ceil(height * unit_px), math.ceil(width * unit_px), 4), np.uint8)
         sun, depth = chance.uniform(-1.6, 1.6), chance.uniform(0.1, 0.65)
         self._facet_light = [1.1 - depth * (1 - max(0.0, math.cos(normal - sun))) for normal in (-1, -0.3, 0.3, 1)]
 

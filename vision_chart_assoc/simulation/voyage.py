@@ -52,6 +52,9 @@ class Voyage:
     def __init__(self, plan: Plan, chart: Sequence[Mark] = ()) -> None:
         """Along the built-in channel if no chart is given."""
         self.plan, chance = plan, Chance(plan.seed)
+        # Drawn first, so that a seed has the same day whatever the voyage's length.
+        self._weather = replace(random_weather(chance), glitter_azimuth_rad=chance.uniform(0, math.tau))
+        self._sensor = replace(random_sensor(chance), jpeg_quality=None)
         speed_m_s, seconds = chance.uniform(5, 8), plan.seconds + _WARM_UP_S
         length_m, error_share = speed_m_s * seconds, float(not plan.exact)
         marks, route = (chart, route_among(chance, chart, length_m)) if chart else built_in_channel(chance, length_m)
@@ -64,9 +67,6 @@ class Voyage:
         places = east_north(lat, lon, *np.array([mark.position for mark in self.marks.marks]).T)
         track = np.array([self.motion.place(time_s) for time_s in np.arange(0, seconds + 1)])
         self._world = World(chance, self.marks.marks, places, track, error_share)
-        weather = random_weather(chance)
-        self._weather = replace(weather, glitter_azimuth_rad=chance.uniform(0, math.tau))
-        self._sensor = replace(random_sensor(chance), jpeg_quality=None)
         self._chance = chance
 
     def position(self, time_s: float, mount: Mount, error: np.ndarray | float = 0.0) -> tuple[float, float]:

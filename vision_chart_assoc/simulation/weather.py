@@ -50,8 +50,8 @@ class Weather:
     """Where in the noise this day's clouds and waves lie."""
 
 
-def random_weather(chance: Chance, sky: str | None = None) -> Weather:
-    sky = sky or chance.weighted({"clear": 30, "deep": 10, "overcast": 30, "glare": 12, "storm": 10, "dusk": 8})
+def random_weather(chance: Chance) -> Weather:
+    sky = chance.weighted({"clear": 30, "deep": 10, "overcast": 30, "glare": 12, "storm": 10, "dusk": 8})
     air, zenith = (chance.vary(colour, 0.03, 0.1) for colour in _SKIES[sky])
     calm = chance.odds(0.2)
     light = chance.scale(0.6, 1.3) if sky in ("clear", "deep") and chance.odds(0.75) else chance.scale(0.2, 1.1)

@@ -1,0 +1,310 @@
+"""The real nodes, as separate processes, over DDS on loopback."""
+
+import json
+import math
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from conftest import FAIR_SEED
+from test_ais import report
+
+from vision_chart_assoc.cli.options import has_ros
+
+if not has_ros():
+    pytest.skip(
+        "ROS or the built workspace is absent: run `make test` on x86-64 Linux, or source a ROS",
+        allow_module_level=True,
+    )
+
+from rig import BEST_EFFORT, LATCHED, Rig
+
+from vision_chart_assoc.chart.geojson import write_geojson
+from vision_chart_assoc.chart.mark import Mark, MarkList
+from vision_chart_assoc.chart.sources import Chart
+from vision_chart_assoc.evaluation.benchmark import render_shots
+from vision_chart_assoc.evaluation.replay import result_record
+from vision_chart_assoc.geometry.geodesy import displace
+from vision_chart_assoc.messages import mark_list_message
+from vision_chart_assoc.recordings import types
+from vision_chart_assoc.results import Status
+from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
+from vision_chart_assoc.ros.live_replay import play_live
+from vision_chart_assoc.ros.stage import Stage
+from vision_chart_assoc.sensors.images import decode_image
+
+
+@pytest.fixture(scope="module")
+def shot():
+    return render_shots((960, 540), 8, voyages=1)[0]
+
+
+@pytest.fixture(scope="module")
+def chart(shot, tmp_path_factory):
+    path = tmp_path_factory.mktemp("chart") / "marks.geojson"
+    write_geojson(path, shot.marks.marks)
+    return path
+
+
+@contextmanager
+def launched(shot, log, **given):
+    with log.open("w") as file, Stage(file) as stage:
+        rig = Rig(stage, shot)
+        rig.plans, rig.log, rig.sim_time = vessel_plan(given), log, "use_sim_time" in given
+        try:
+            for plan in rig.plans:
+                stage.start(plan)
+            yield rig
+        finally:
+            rig.close()
+        assert [stage.stop(name) for name in list(stage.processes)] == [0] * len(rig.plans)
+    assert "Traceback" not in log.read_text()
+
+
+def ahead(shot, range_m, aside_rad):
+    azimuth = shot.attitude.heading_rad + aside_rad
+    return displace(*shot.position, range_m * math.sin(azimuth), range_m * math.cos(azimuth))
+
+
+def spoiling(path, value):
+    def spoil(message):
+        *parents, name = path.split(".")
+        for parent in parents:
+            message = getattr(message, parent)
+        setattr(message, name, value(getattr(message, name)) if callable(value) else value)
+
+    return spoil
+
+
+def withhold(_):
+    return False
+
+
+ZERO_QUATERNION = types.make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=0.0)
+ZERO_STAMP = types.make("builtin_interfaces/msg/Time", sec=0, nanosec=0)
+
+
+class TestOneVessel:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def running(cls, shot, chart, tmp_path_factory):
+        with launched(shot, tmp_path_factory.mktemp("log") / "nodes.log", config="demo", chart=str(chart)) as rig:
+            yield rig
+
+    @pytest.fixture
+    def rig(self, running):
+        """Every test starts healthy, and must recover unaided."""
+        running.wait_healthy()
+        yield running
+        running.mend()
+        running.next_results()
+        running.wait_healthy()
+
+    def test_marks_are_named_and_the_diagnostics_say_with_what(self, rig):
+        (result,) = rig.next_results(1)
+        assert len(result.seen) >= 2 and all(each.mark.name.startswith(("Channel", "Ledge")) for each in result.seen)
+        assert rig.facts()["model"].startswith("horizon") and "QueryMLP" in rig.facts()["projection"]
+        assert rig.facts()["heading convention"] == "unverified"
+
+    @pytest.mark.parametrize(
+        ("topic", "spoil", "words"),
+        [
+            ("imu", withhold, "imu: stale"),
+            ("fix", withhold, "fix: stale"),
+            ("fix", spoiling("latitude", math.nan), "fix: invalid: there is no fix"),
+            ("fix", spoiling("status.status", -1), "NO_FIX"),
+            ("imu", spoiling("orientation", ZERO_QUATERNION), "imu: invalid: its quaternion"),
+            ("imu", spoiling("header.stamp.sec", lambda sec: sec - 86_400), "imu: clocks: its stamps are 864"),
+            ("image_raw", spoiling("data", lambda data: data[:1000]), "only 1000 bytes"),
+            ("camera_info", spoiling("height", 720), "camera_info: invalid"),
+        ],
+    )
+    def test_a_bad_input_is_named_and_nothing_else_is(self, rig, topic, spoil, words):
+        rig.spoil[topic] = spoil
+        rig.wait(lambda: words in rig.message() and rig.results[-1].reason.startswith(topic.removesuffix("_raw")))
+        assert [(result.valid, result.detections) for result in rig.next_results()] == [(False, ())] * 3
+        assert words in rig.log.read_text()
+
+    def test_a_camera_on_another_topic_is_pointed_out(self, rig):
+        rig.republish("image_raw", "/usb_cam/image")
+        rig.wait(lambda: "image: stale" in rig.message() and "could be /usb_cam/image" in rig.message())
+        rig.republish("image_raw")
+
+    def test_a_frozen_camera_names_nothing_once_the_vessel_has_moved(self, rig):
+        rig.frozen = True
+        rig.wait(lambda: "image: frozen" in rig.message())
+        rig.position = displace(*rig.position, 6, 0)
+        rig.wait(lambda: "the vessel has moved" in rig.results[-1].reason)
+
+    def test_zero_stamps_are_survived(self, rig):
+        rig.spoil = dict.fromkeys(("imu", "fix", "image_raw"), spoiling("header.stamp", ZERO_STAMP))
+        rig.wait(lambda: "image: unstamped" in rig.message())
+        assert any(result.seen for result in rig.next_results())
+
+    def test_a_change_of_resolution_scales_the_boxes(self, rig):
+        nearest = rig.next_results(1)[0].seen[0]
+        rig.image = cv2.resize(rig.image, (1280, 720))
+        rig.wait(
+            lambda: np.allclose(rig.results[-1].boxes.get(nearest.mark.id, 0), np.array(nearest.box) * 4 / 3, atol=6)
+        )
+
+    def test_a_best_effort_publisher_is_followed_and_its_loss_diagnosed(self, rig):
+        rig.image, count = cv2.resize(rig.image, (96, 54)), iter(range(10**6))
+        rig.republish("image_raw", qos=BEST_EFFORT)
+        rig.republish("imu", qos=BEST_EFFORT)
+        rig.spoil["image_raw"] = lambda _: next(count) % 5 == 0
+        rig.wait(
+            lambda: (
+                "image: loss" in rig.message()
+                and "frames arrived" in rig.message()
+                and "shared_memory.xml" in rig.message()
+            )
+        )
+        assert any(result.valid for result in rig.next_results(6))
+        rig.republish("image_raw")
+
+    def test_a_subscriber_that_cannot_match_is_pointed_out(self, rig):
+        subscription = rig.listen("buoys/detections", "vision_chart_assoc/msg/BuoyDetectionArray", print, LATCHED)
+        rig.wait(lambda: "qos: stage asks for transient-local" in rig.message())
+        rig.stage.node.destroy_subscription(subscription)
+
+    def test_the_overlay_works_only_while_listened_to(self, rig):
+        assert rig.facts("overlay_node")["drawing"] == "False" and rig.stage.node.count_subscribers("image_raw") == 1
+        kinds = {"overlay": "sensor_msgs/msg/Image", "overlay/compressed": "sensor_msgs/msg/CompressedImage"}
+        kinds.update(markers="visualization_msgs/msg/MarkerArray", points="sensor_msgs/msg/PointCloud2")
+        heard = {topic: [] for topic in kinds}
+        subscriptions = [rig.listen(f"buoys/{topic}", kind, heard[topic].append) for topic, kind in kinds.items()]
+        rig.wait(lambda: len(heard["overlay"]) >= 20 and all(heard.values()))
+        for subscription in subscriptions:
+            rig.stage.node.destroy_subscription(subscription)
+        result, cloud, markers = rig.results[-1], heard["points"][-1], heard["markers"][-1].markers
+        assert (decode_image(heard["overlay"][-1]) != rig.image).any(axis=2).sum() > 10_000
+        assert decode_image(heard["overlay/compressed"][-1]).shape == (360, 640, 3)
+        assert len(heard["overlay/compressed"]) < len(heard["overlay"])
+        assert {each.mark.name for each in result.seen} <= {marker.text for marker in markers}
+        assert {marker.header.frame_id for marker in markers} == {cloud.header.frame_id} == {"base_link"}
+        x, y = np.frombuffer(cloud.data, "<f4")[:2]
+        assert (math.hypot(x - 2, y), math.atan2(y, x - 2)) == pytest.approx(
+            (result.seen[0].range_m, result.seen[0].bearing_rad), rel=1e-3
+        )
+        rig.wait(lambda: rig.stage.node.count_subscribers("image_raw") == 1)
+
+    def test_ais_and_a_users_own_list_join_the_chart(self, rig, shot):
+        def statuses():
+            return {each.mark.name: each.status for each in rig.results[-1].detections}
+
+        lat, lon = ahead(shot, 300, 0.4)
+        sentence = types.make("std_msgs/msg/String", data=report(name="WRECK", lat=lat, lon=lon, virtual_aid=True))
+        own = MarkList(
+            "mine", (Mark("m1", *ahead(shot, 60, -0.1), "My Mooring"), replace(shot.marks.marks[0], id="again"))
+        )
+
+        def arrived():
+            rig.send("nmea", sentence)
+            rig.send("chart/buoys", mark_list_message(types.make, own, 0))
+            time.sleep(0.2)
+            return {"WRECK", "My Mooring"} <= statuses().keys()
+
+        rig.wait(arrived)
+        assert (statuses()["WRECK"], statuses()["My Mooring"]) == (Status.VIRTUAL, Status.UNSEEN)
+        assert [each.mark.name for each in rig.results[-1].detections].count(shot.marks.marks[0].name) == 1
+
+    def test_a_restarted_chart_node_is_heard_again(self, rig, tmp_path, shot):
+        write_geojson(tmp_path / "new.geojson", [replace(mark, name=f"New {mark.name}") for mark in shot.marks.marks])
+        assert rig.stage.stop("chart_node") == 0
+        assert all(result.seen for result in rig.next_results())
+        rig.stage.start(NodePlan("chart_node", "chart_node", {"chart": str(tmp_path / "new.geojson")}))
+        rig.wait(lambda: any(each.mark.name.startswith("New") for each in rig.results[-1].seen))
+
+
+def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(shot, chart, tmp_path):
+    with launched(shot, tmp_path / "nodes.log", config="demo", chart=str(chart), use_sim_time="true") as rig:
+        rig.wait_healthy()
+        rig.paused = True
+        time.sleep(3)
+        rig.statuses.clear()
+        rig.wait(lambda: len(rig.statuses) == 3)
+        assert {each.message for each in rig.statuses.values()} == {"OK"}
+
+        rig.time_s, rig.paused = rig.time_s - 600, False
+        rig.wait(lambda: rig.results[-1].stamp_s < rig.results[0].stamp_s and rig.results[-1].seen)
+        rig.wait_healthy()
+
+        rig.shot = replace(shot, attitude=replace(shot.attitude, heading_rad=0.0))
+        rig.course_rad, rig.speed_m_s = math.pi / 2, 6.0
+        rig.wait(lambda: "NED" in rig.message())
+        assert all("NED" in result.reason and not result.detections for result in rig.next_results())
+        rig.course_rad = 0.0
+        rig.wait(lambda: rig.facts()["heading convention"] == "verified" and rig.results[-1].valid)
+
+
+def test_two_cameras_share_one_chart(shot, chart, tmp_path):
+    config = "cameras:\n  bow: {height_m: 3.5, pitch_deg: 3.6, yaw_deg: 1}\n  stern: {topic: aft/image_raw, height_m: 3, yaw_deg: 180, field_of_view_deg: 90}"
+    (tmp_path / "two.yaml").write_text(config)
+    with launched(shot, tmp_path / "nodes.log", config=str(tmp_path / "two.yaml"), chart=str(chart)) as rig:
+        heard = {"bow": [], "stern": []}
+        for camera, results in heard.items():
+            rig.listen(f"{camera}/buoys/detections", "vision_chart_assoc/msg/BuoyDetectionArray", results.append)
+        rig.wait(lambda: "image: missing" in rig.message("stern_associator_node"))
+        rig.spoil["image_raw"] = lambda frame: rig.send("aft/image_raw", frame)
+        rig.wait(lambda: all(results and results[-1].valid for results in heard.values()))
+        assert (
+            any(each.status == each.SEEN for each in heard["bow"][-1].detections) and not heard["stern"][-1].detections
+        )
+
+
+@pytest.mark.parametrize(
+    ("node", "parameter", "cause"),
+    [
+        ("associator_node", "modle:=x", "Did you mean model"),
+        ("associator_node", "model:=7", "7 is not a model"),
+        ("chart_node", "chart:=[nowhere.000]", "nowhere.000 does not exist"),
+        ("overlay_node", "camera:=aft", "has no camera 'aft'"),
+    ],
+)
+def test_a_bad_parameter_is_refused_at_start(node, parameter, cause, monkeypatch):
+    for name, value in loopback_environment(59).items():
+        monkeypatch.setenv(name, value)
+    command = [sys.executable, "-m", f"vision_chart_assoc.ros.{node}", "--ros-args", "-p", parameter]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def assert_live_equals_replay(bag, chart, folder, vca):
+    vca("replay", bag, "--chart", chart, "--out", folder, "--no-video")
+    with Stage() as stage:
+        live = [result_record(result) for result, _ in play_live(stage, bag, chart, lockstep=True)]
+    replayed = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
+    assert [(frame["stamp"], frame["valid"]) for frame in live] == [(frame["stamp"], True) for frame in replayed]
+    for ours, theirs in zip(live, replayed, strict=True):
+        # The messages hold 32-bit floats.
+        assert ours["marks"] == [
+            {
+                name: pytest.approx(value, rel=1e-6) if value and not isinstance(value, str) else value
+                for name, value in mark.items()
+            }
+            for mark in theirs["marks"]
+        ]
+    return {mark["name"] for frame in live for mark in frame["marks"] if mark["status"] == "seen"}
+
+
+def test_the_nodes_give_what_replay_gives(voyage, tmp_path, vca):
+    assert len(assert_live_equals_replay(voyage, voyage / "marks.geojson", tmp_path, vca)) >= 4
+
+
+def test_a_voyage_in_boston_harbour_carries_the_charts_names(shared, tmp_path, vca):
+    cell = shared / "inputs/enc/US5MA12M"
+    vca("simulate", tmp_path / "bag", "--chart", cell, "--seconds", "4", "--seed", FAIR_SEED)
+    named = assert_live_equals_replay(tmp_path / "bag", cell, tmp_path, vca)
+    assert len(named) >= 2 and named <= {mark.name for mark in Chart([cell]).marks_on(None)}
+
+
+def test_the_demo(tmp_path, vca):
+    printed = vca("demo", "--seconds", "2", "--out", tmp_path)
+    assert "associator_node" in printed and "Channel" in printed and "overall" in printed
+    assert cv2.VideoCapture(str(tmp_path / "overlay.mp4")).read()[0]
