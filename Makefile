@@ -14,10 +14,11 @@ IN_WORKSPACE := source .venv/bin/activate $(if $(filter none,$(ROS)),,&& source 
 
 setup: .venv/.ros-$(ROS)
 ifneq ($(ROS),none)
-	@source .venv/bin/activate \
+	@echo "Building the ROS package."; mkdir -p build; source .venv/bin/activate \
 	$(if $(filter wheels,$(ROS)),&& export AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)") \
 	&& python -m colcon --log-base build/log build --paths . --build-base build/colcon \
-		--cmake-args -Wno-dev -DPython3_EXECUTABLE="$(VENV)/bin/python"
+		--cmake-args -Wno-dev -DPython3_EXECUTABLE="$(VENV)/bin/python" >build/colcon.log 2>&1 \
+	|| { tail -n 40 build/colcon.log; exit 1; }
 endif
 
 demo: setup

@@ -22,7 +22,7 @@ BEACON, BUOY, DAYMARK, MOORING, INLAND_BEACON = 7, 17, 39, 84, 17028
 
 
 def cell(features, scale=20_000):
-    """Each feature is a number, an object class, a latitude, a longitude and attributes. `fitted` is another's number."""
+    """A feature is a number, an object class, latitude, longitude and attributes. `fitted` is another's number."""
     units = struct.pack("<BI3BI4B2I", 20, 1, 2, 16, 12, scale, 1, 1, 1, 1, 10**7, 10) + b"\x1f"
     records = [[("DSID", _identity(0))], [("DSPM", units)]]
     records += [

@@ -60,11 +60,15 @@ SAVED = {
     "excel.csv": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "german.csv": CSV.replace(",", ";").replace(".", ",").replace("lat;lon", "Breite;Länge").encode("cp1252"),
     "unicode.txt": CSV.replace(",", "\t").encode("utf-16"),
-    "titled.csv": f"Harbour marks,,,,\n,,,,\n{CSV},,,,\n".replace("lat,lon", "Latitude (WGS84), LONG_DD ").encode(),
+    "titled.csv": f"Harbour marks,,,,\n,,,,\n{CSV},,,,\nTotal,8.4,80.3,,".replace(
+        "lat,lon", "Latitude (WGS84), LONG_DD "
+    ).encode(),
     "minutes.csv": CSV.replace("42.3125,-70.91", "42°18.75'N,070°54.60'W")
     .replace("-33.85,151.225", "33 51 S,151 13 30 E")
     .encode(),
-    "sides.csv": "Name,Lat,N/S,Lon,E/W,Kind,Color\nSüder Tonne 1,42.3125,N,70.91,W,Buoy,G\nLedge 2,33.85,S,151.225,E,Beacon,R".encode(),
+    "sides.csv": (
+        "Name,Lat,N/S,Lon,E/W,Kind,Color\nSüder Tonne 1,42.3125,N,70.91,W,Buoy,G\nLedge 2,33.85,S,151.225,E,Beacon,R"
+    ).encode(),
     "plain.geojson": GEOJSON.encode(),
     "notepad.JSON": GEOJSON.encode("utf-16"),
     "plain.gpx": GPX.encode(),

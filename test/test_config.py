@@ -7,7 +7,10 @@ from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.errors import InputError
 
-TEXT = "# Förde\ncameras:\n  bow:\n    height_m: 3\nchart:\n  sources: enc\n  date: 2026-06-30\nimu:\n  convention: NED\nheading:\n  magnetic: yes\n"
+TEXT = (
+    "# Förde\ncameras:\n  bow:\n    height_m: 3\nchart:\n  sources: enc\n  date: 2026-06-30\n"
+    "imu:\n  convention: NED\nheading:\n  magnetic: yes\n"
+)
 
 
 def test_the_commented_config_states_only_the_defaults():

@@ -104,7 +104,9 @@ def test_a_longitude_as_people_write_it(text):
     assert parse_coordinate(text, "lon", "here") == pytest.approx(-70.91)
 
 
-@pytest.mark.parametrize("text", ["", "nan", "70 61.0 W", "70.5 30 W", "70.91N", "-70.91E", "1,234.5", "W70W"])
+@pytest.mark.parametrize(
+    "text", ["", "nan", "70 61.0 W", "70.5 30 W", "70.91N", "-70.91E", "1,234.5", "W70W", "70.91-"]
+)
 def test_a_doubtful_longitude_is_refused(text):
     with pytest.raises(InputError, match=r"here: .* is not a longitude"):
         parse_coordinate(text, "lon", "here")

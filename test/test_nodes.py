@@ -244,7 +244,10 @@ def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(sh
 
 
 def test_two_cameras_share_one_chart(shot, chart, tmp_path):
-    config = "cameras:\n  bow: {height_m: 3.5, pitch_deg: 3.6, yaw_deg: 1}\n  stern: {topic: aft/image_raw, height_m: 3, yaw_deg: 180, field_of_view_deg: 90}"
+    config = (
+        "cameras:\n  bow: {height_m: 3.5, pitch_deg: 3.6, yaw_deg: 1}\n"
+        "  stern: {topic: aft/image_raw, height_m: 3, yaw_deg: 180, field_of_view_deg: 90}"
+    )
     (tmp_path / "two.yaml").write_text(config)
     with launched(shot, tmp_path / "nodes.log", config=str(tmp_path / "two.yaml"), chart=str(chart)) as rig:
         heard = {"bow": [], "stern": []}

@@ -192,7 +192,7 @@ def test_augmentation_keeps_the_box_on_its_object(published):
         rolls.add((flipped, new.imu[0]))
         if not published:
             point = np.array([165 / 480 if flipped else 315 / 480, 0.5])
-            assert (point - new.window[:2]) / new.window[2] == pytest.approx(new.boxes[0, :2], abs=0.04)
+            assert (abs((point - new.window[:2]) / new.window[2] - new.boxes[0, :2]) <= new.boxes[0, 2:] / 2).all()
     assert rolls == {(False, 3), (True, 3 if published else -3)}
 
 

@@ -53,7 +53,8 @@ def read_table(
                     raise InputError(
                         f"{path}:{rows.line_num} has more cells than the header. Quote any that hold {separator!r}."
                     )
-                if any(cell.strip() for cell in cells) and cells != headings:
+                is_total = cells and field_key(cells[0]) in ("total", "sum", "summe")
+                if any(cell.strip() for cell in cells) and cells != headings and not is_total:
                     yield (
                         f"{path}:{rows.line_num}",
                         dict(itertools.zip_longest(names, cells[: len(names)], fillvalue="")),

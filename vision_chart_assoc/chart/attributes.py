@@ -12,6 +12,7 @@ from vision_chart_assoc.geometry.geodesy import on_earth
 from vision_chart_assoc.tables import field_key
 
 _LONGEST_TEXT = 200
+_CONTROLS = dict.fromkeys((*range(32), 127), " ")
 _COLOURS = [
     "white",
     "black",
@@ -126,7 +127,7 @@ def as_text(value: Any) -> str:
         return "" if value != value else f"{value:.15g}"
     if isinstance(value, list):
         return ",".join(map(as_text, value))
-    return "" if value is None else " ".join(str(value).replace("\0", "").split())[:_LONGEST_TEXT]
+    return "" if value is None else " ".join(str(value).translate(_CONTROLS).split())[:_LONGEST_TEXT]
 
 
 def _words(text: str) -> list[str]:

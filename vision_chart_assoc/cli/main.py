@@ -1,6 +1,7 @@
 """The entry point of `vca`. Each command imports what it needs only when it runs, so that --help is quick."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -30,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A mark's name must not stop a terminal that lacks its letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("vision_chart_assoc").setLevel(logging.INFO)
     try:

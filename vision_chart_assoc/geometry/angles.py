@@ -7,7 +7,7 @@ from vision_chart_assoc.errors import InputError
 _HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
 _NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"
 _GAP = r"(?:[\s°º˚'’′\"”″:-]|DEG)"  # noqa: RUF001
-_ANGLE = re.compile(rf"([NSEW]?)\s*([-+]?)\s*{_NUMBER}(?:{_GAP}+{_NUMBER}(?:{_GAP}+{_NUMBER})?)?{_GAP}*([NSEW]?)")
+_ANGLE = re.compile(rf"([NSEW]?)\s*([-+]?)\s*{_NUMBER}(?:{_GAP}+{_NUMBER}(?:{_GAP}+{_NUMBER})?)?{_GAP}*(?<!-)([NSEW]?)")
 
 
 def parse_coordinate(text: str, axis: str, place: str) -> float:

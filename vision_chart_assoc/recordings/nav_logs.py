@@ -29,6 +29,7 @@ _NEEDED = {
     "heading": r"(true)?(heading|hdg|hdt)(true)?(deg)?",
 }
 _OPTIONAL = {"roll": r"(roll|heel)(deg)?", "pitch": r"(pitch|trim)(deg)?"}
+_NO_VALUE = ("nan", "n/a", "na", "null")
 _SENTENCE = re.compile(r"[$!][A-Z0-9]{4,6},.*?(?:\*[0-9A-Fa-f]{2}|$)")
 _XDR_ANGLE = re.compile(r",A,([^,]*),D,(ROLL|HEEL|PTCH|PITCH|TRIM)\b", re.IGNORECASE)
 _HEADINGS = ("HDT", "ASHRATT", "HDG", "HDM")
@@ -72,6 +73,7 @@ def parse_time(text: str, place: str) -> float:
 def _read_csv(path: Path) -> Iterator[Entry]:
     latest_s = -math.inf
     for place, cells in read_table(path, _NEEDED, _OPTIONAL):
+        cells = {name: "" if text.strip().lower() in _NO_VALUE else text for name, text in cells.items()}
         entry = Entry(parse_time(cells["time"], place))
         if entry.time_s < latest_s:
             raise InputError(f"{place}: the time goes backwards. Sort the log by time.")

@@ -1,0 +1,131 @@
+"""That the parts agree with each other: launch files, CMake, RViz, the docs, and the direction of imports."""
+
+import ast
+import re
+import runpy
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+from vision_chart_assoc import __version__, shipped
+from vision_chart_assoc.cli.main import build_parser
+from vision_chart_assoc.ros import launching
+from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
+
+LAYERS = [
+    {"errors", "shipped", "__version__"},
+    {"files"},
+    {"tables", "geometry", "configuration"},
+    {"chart"},
+    {"results", "association"},
+    {"messages", "drawing"},
+    {"sensors"},
+    {"pipeline"},
+    {"recordings"},
+    {"simulation"},
+    {"evaluation"},
+    {"learning", "ros"},
+    {"cli"},
+]
+ONLY_IMPORTER = {"torch": "learning", "torchvision": "learning", "scipy": "learning", "rclpy": "ros"}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_run_one_way(root):
+    depth = {name: index for index, layer in enumerate(LAYERS) for name in layer}
+    for path in (root / "vision_chart_assoc").rglob("[!_]*.py"):
+        own = path.relative_to(root).parts[1].removesuffix(".py")
+        for package, *inside in (name.split(".") for name in imports(path)):
+            assert ONLY_IMPORTER.get(package, own) == own, path
+            assert package != "vision_chart_assoc" or depth[inside[0]] <= depth[own], (path, inside)
+
+
+@pytest.mark.parametrize("module", ["cli.main", "ros.launching"])
+def test_what_must_start_quickly_or_in_the_systems_python_loads_nothing_heavy(module):
+    code = f"import sys, vision_chart_assoc.{module}; sys.exit(any(name in sys.modules for name in ('numpy', 'rclpy')))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["vessel", "replay", "demo"])
+def test_all_that_a_launch_file_names_exists(root, voyage, name):
+    calls = [
+        node
+        for node in ast.walk(ast.parse((root / f"launch/{name}.launch.py").read_text()))
+        if isinstance(node, ast.Call)
+    ]
+    used = {
+        call.func.attr: call for call in calls if getattr(getattr(call.func, "value", None), "id", "") == "launching"
+    }
+    assert all(hasattr(launching, function) for function in used)
+    declared = {each.value for each in used["declare"].args} | {each.arg for each in used["declare"].keywords}
+    assert "rviz" in declared <= launching.ARGUMENTS.keys()
+    assert ("domain_id" in declared) == (name != "vessel")
+
+    given = {**dict.fromkeys(declared, "x"), "bag": str(voyage), "chart": "x"}
+    plans = getattr(launching, next(function for function in used if function.endswith("_plan")))(given)
+    installed = re.search(r"foreach\(executable (.*)\)", (root / "CMakeLists.txt").read_text())[1].split()
+    for plan in plans:
+        assert (
+            plan.executable in installed
+            and "def main" in (root / f"vision_chart_assoc/ros/{plan.executable}.py").read_text()
+        )
+        assert plan.parameters.keys() <= {"use_sim_time", *BY_EXECUTABLE[plan.executable]}
+    assert declared - {"rviz", "domain_id"} <= {parameter for plan in plans for parameter in plan.parameters}
+    assert "vca" in installed and len(plans) == 3 + (name != "vessel")
+
+
+def test_a_recorded_chart_needs_no_chart_node(voyage):
+    plans = launching.replay_plan({"bag": str(voyage)})
+    assert [plan.executable for plan in plans] == ["associator_node", "overlay_node", "bag_player"]
+    assert {plan.parameters["config"] for plan in plans} == {str(voyage / "vessel.yaml")}
+
+
+def test_rviz_shows_topics_that_are_published(root):
+    manager = yaml.safe_load(launching.RVIZ_CONFIG.read_text())["Visualization Manager"]
+    topics = {each["Topic"]["Value"] for each in manager["Displays"] if "Topic" in each and each["Enabled"]}
+    assert topics == {"/buoys/overlay", "/buoys/markers"} and manager["Global Options"]["Fixed Frame"] == "base_link"
+
+
+def test_the_manifest_and_cmake_list_what_there_is(root):
+    assert ElementTree.parse(root / "package.xml").findtext("version") == __version__
+    assert set(re.findall(r"msg/(\w+\.msg)", (root / "CMakeLists.txt").read_text())) == {
+        path.name for path in shipped.MESSAGES.glob("*.msg")
+    }
+    assert sum(path.stat().st_size for path in (root / "models").rglob("*")) < 15e6
+
+
+def test_the_reference_is_up_to_date(root):
+    generator = runpy.run_path(str(root / "docs/generate.py"))
+    assert generator["PAGE"].read_text() == generator["page"](), "run `make docs`"
+
+
+def test_every_command_and_link_in_the_docs_is_real(root):
+    commands = 0
+    for page in (root / "README.md", *root.glob("docs/*.md"), *root.glob("models/*/*.md")):
+        text = page.read_text()
+        for line in re.findall(r"^vca ([^#\n]*)", text, re.MULTILINE):
+            commands += build_parser().parse_args(line.split()).run is not None
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (page.parent / target).exists(), (page, target)
+    assert commands > 15
+
+
+def test_bench(vca):
+    printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40")
+    assert float(re.search(r"speed-up +(\S+)", printed)[1]) > 0 and "QueryMLP" not in printed
+
+
+def test_the_python_example_runs(root, voyage, capsys):
+    code = re.search(r"```python\n(.*?)```", (root / "docs/architecture.md").read_text(), re.DOTALL)[1]
+    exec(code.replace('"voyage"', repr(str(voyage))), {})
+    assert "Channel" in capsys.readouterr().out
