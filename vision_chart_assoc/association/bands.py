@@ -54,11 +54,10 @@ class Band:
     def sample(self, pyramid: Pyramid, horizon: Horizon) -> np.ndarray:
         step = 2**self.level
         along = (np.arange(self.columns, dtype=np.float32) + 0.5) * step + self.left_px
-        below = (np.arange(self.rows, dtype=np.float32)[:, None] + 0.5) * step + self.top_px
-        x, y = horizon.to_frame(along, below)
-        return cv2.remap(
-            pyramid[self.level], x / step - 0.5, y / step - 0.5, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-        )
+        x, y = (part / step - 0.5 for part in horizon.to_frame(along, np.array(self.top_px + step / 2, np.float32)))
+        rows, tilt_rad = np.arange(self.rows, dtype=np.float32)[:, None], horizon.tilt_rad
+        x, y = x - rows * math.sin(tilt_rad), y + rows * math.cos(tilt_rad)
+        return cv2.remap(pyramid[self.level], x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
     def to_frame(self, points: np.ndarray, horizon: Horizon) -> np.ndarray:
         along, below = (points * 2**self.level + (self.left_px, self.top_px)).T

@@ -60,6 +60,7 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="M")
     parser = options.command(commands, "calibrate", calibrate)
     parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--check", type=Path, metavar="DIR", help="measure the error here, not on a fifth of DIR")
     parser.add_argument(
         "--out", type=Path, metavar="YAML", help="default: DIR/vessel.yaml, which `vca eval DIR` then uses"
     )
@@ -165,7 +166,8 @@ def calibrate(arguments: argparse.Namespace) -> None:
     out = arguments.out or arguments.folder / shipped.OWN_CONFIG
     if out.exists():
         raise InputError(f"{out} already exists. Give another --out, or delete it.")
-    view, errors = calibrate_folder(AtonFolder(arguments.folder, labelled=True), out)
+    check = AtonFolder(arguments.check, labelled=True) if arguments.check else None
+    view, errors = calibrate_folder(AtonFolder(arguments.folder, labelled=True), out, check)
     camera, mount = view.camera, view.mount
     angles = ", ".join(f"{name} {math.degrees(getattr(mount, f'{name}_rad')):.2f}" for name in ("roll", "pitch", "yaw"))
     print(

@@ -29,10 +29,12 @@ _WORST_MEDIAN_SHARE = 0.08
 """Of the frame's width. A fit that misses by more has found no camera."""
 
 
-def calibrate_folder(folder: AtonFolder, config_path: Path) -> tuple[View, dict[str, PixelErrors]]:
-    """Writes the config, and its QueryMLP beside it. The errors are on frames that were not fitted."""
-    frames = _labelled_frames(folder)
-    fitted, held = hold_out(_enough(frames, folder.path))
+def calibrate_folder(
+    folder: AtonFolder, config_path: Path, check: AtonFolder | None = None
+) -> tuple[View, dict[str, PixelErrors]]:
+    """Writes the config, and its QueryMLP beside it. The errors are on `check`, or else on a fifth held out."""
+    frames = _enough(_labelled_frames(folder), folder.path)
+    fitted, held = (frames, _enough(_labelled_frames(check), check.path)) if check else hold_out(frames)
     camera, mount = _fit_geometry(fitted)
     fitted, held = (
         [replace(each, view=View(camera, mount, each.view.attitude)) for each in part] for part in (fitted, held)
