@@ -13,8 +13,6 @@ from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
 from vision_chart_assoc.learning.scene_set import Example, Scene, draw_example
 
 _BATCH = 32
-_WRONG_NAME_COST = 2.0
-"""The threshold maximises Overall less this many times the share of names that are wrong."""
 
 
 def train_fusion(network: Fusion, scenes: Sequence[Scene], steps: int, checkpoint: Path) -> list[float]:
@@ -35,7 +33,10 @@ def train_fusion(network: Fusion, scenes: Sequence[Scene], steps: int, checkpoin
 
 
 def choose_threshold(network: Fusion, scenes: Sequence[Scene]) -> tuple[float, Tally]:
-    """Never under a half: a name is given only if it is more likely right than not."""
+    """The best for Overall less the share of names that are wrong.
+
+    Never under a half: a name is given only if it is more likely right than not.
+    """
     rng = np.random.default_rng(0)
     tallies = {round(float(threshold), 2): Tally() for threshold in np.arange(0.5, 0.96, 0.05)}
     for example in (draw_example(rng, scene) for scene in scenes for _ in range(4)):
@@ -45,7 +46,7 @@ def choose_threshold(network: Fusion, scenes: Sequence[Scene]) -> tuple[float, T
         for threshold, tally in tallies.items():
             # A mark that is mostly hidden or very small need not be found, but finding it is no error.
             tally.add(scores >= threshold, example.visible | ((scores >= threshold) & (overlaps > 0.3)), overlaps)
-    best = max(tallies, key=lambda at: tallies[at].scores()["overall"] - _WRONG_NAME_COST * tallies[at].wrong_share)
+    best = max(tallies, key=lambda at: tallies[at].scores()["overall"] - tallies[at].wrong_share)
     return best, tallies[best]
 
 
