@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
 
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.queries import Queries
@@ -19,8 +21,8 @@ from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.learning.paper.batches import Example, augment
-from vision_chart_assoc.learning.paper.checkpoints import write_model
-from vision_chart_assoc.learning.paper.networks import Architecture, PaperNetwork, PublishedQueryMlp
+from vision_chart_assoc.learning.paper.checkpoints import start_from_coco, write_model
+from vision_chart_assoc.learning.paper.networks import Architecture, Detr, PaperNetwork, PublishedQueryMlp
 from vision_chart_assoc.learning.paper.training import detr_loss, sweep_bias
 from vision_chart_assoc.learning.weights import load_weights, read_state
 from vision_chart_assoc.recordings.aton_writer import write_sample
@@ -211,3 +213,22 @@ def test_the_loss_by_hand():
 def test_the_sweep_finds_the_bias_that_separates_marks_from_none():
     bias, tally = sweep_bias(np.array([1.0, 0.9]), np.array([True, False]), np.array([1.0, 0]))
     assert (bias, tally.scores()["overall"]) == (1.25, 1)
+
+
+def test_coco_weights_go_to_their_places():
+    try:
+        source = load_file(hf_hub_download("facebook/detr-resnet-50", "model.safetensors"))
+    except Exception as error:
+        pytest.skip(f"huggingface.co cannot be reached: {type(error).__name__}")
+    start_from_coco(detr := Detr(Architecture()))
+    encoder, decoder = detr.transformer.encoder.layers[5], detr.transformer.decoder.layers[2]
+    for ours, theirs in [
+        (encoder.norm2.weight, "model.encoder.layers.5.final_layer_norm.weight"),
+        (decoder.norm2.weight, "model.decoder.layers.2.encoder_attn_layer_norm.weight"),
+        (decoder.norm3.weight, "model.decoder.layers.2.final_layer_norm.weight"),
+        (decoder.multihead_attn.in_proj_weight[256:512], "model.decoder.layers.2.encoder_attn.k_proj.weight"),
+        (detr.bbox_embed.layers[2].weight, "bbox_predictor.layers.2.weight"),
+    ]:
+        assert ours.equal(source[theirs])
+    trained = {name.split(".")[2] for name, each in detr.backbone.named_parameters() if each.requires_grad}
+    assert trained == {"layer2", "layer3", "layer4"}

@@ -10,15 +10,20 @@ import sys
 import numpy as np
 import pytest
 import torch
+import two_workers
 from torch import nn
 
 from vision_chart_assoc import shipped
+from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.runtime import ONE_CORE, Network
 from vision_chart_assoc.configuration.loader import load_config
+from vision_chart_assoc.evaluation.folders import run_folder
+from vision_chart_assoc.geometry.boxes import centres
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.fusion import marginals
 from vision_chart_assoc.learning.weights import read_state
+from vision_chart_assoc.recordings.aton import AtonFolder
 
 
 def losses(checkpoint):
@@ -113,44 +118,36 @@ def test_the_papers_table_from_one_command(tmp_path, data_set, vca):
         and "Baseline: yours, reduced network" in printed
     )
     assert float(re.search(r"median (\S+) px", printed)[1]) < 15
-    assert fell(tmp_path / "work/baseline.pt", 0.8) and fell(tmp_path / "work/querymlp.pt", 0.8)
+    for name in ("baseline", "querymlp"):
+        # So short a run learns where marks are, though not yet their edges.
+        outcomes = list(run_folder(AtonFolder(data_set / "val", labelled=True), open_model(tmp_path / name, ONE_CORE)))
+        found = centres(np.concatenate([each.found.boxes[each.labelled] for each in outcomes]))
+        true = centres(np.concatenate([each.sample.labelled()[1] for each in outcomes]))
+        assert np.median(np.hypot(*(found - true).T)) < 0.6 * np.median(np.hypot(*(true.mean(axis=0) - true).T))
     frozen, joint = read_state(tmp_path / "query_mlp.pth"), read_state(tmp_path / "querymlp/weights.pt")
     assert not frozen["net.0.weight"].equal(joint["query_mlp.net.0.weight"])
     assert "overall" in vca("eval", data_set / "test", "--model", tmp_path / "querymlp")
 
 
-def test_two_processes_train_one_network(tmp_path, data_set, vca):
+def torchrun(*words):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        f"--master-port={port}",
-    ]
-    words = [
-        "train",
-        "detr",
-        data_set,
-        "--out",
-        tmp_path / "m",
-        "--reduced",
-        "--baseline",
-        "--epochs",
-        "3",
-        "--batch",
-        "4",
-    ]
-    subprocess.run(
-        [*launcher, "-m", "vision_chart_assoc.cli.main", *words],
-        check=True,
-        timeout=300,
-        env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"},
-    )
-    assert len(losses(tmp_path / "m.work/detr.pt")) == 3 * (126 // 4) and fell(tmp_path / "m.work/detr.pt", 0.9)
+        address = ["--master-addr=127.0.0.1", f"--master-port={probe.getsockname()[1]}"]
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *words]
+    subprocess.run(command, check=True, timeout=300, env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"})
+
+
+def test_two_processes_reach_the_weights_that_one_does(tmp_path):
+    two_workers.fit_line(tmp_path / "one.pt")
+    torchrun(two_workers.__file__, tmp_path / "two.pt")
+    one, two = (read_state(tmp_path / name)["weight"].numpy() for name in ("one.pt", "two.pt"))
+    assert two == pytest.approx(one, abs=1e-5)
+
+
+def test_the_command_runs_under_torchrun(tmp_path, data_set, vca):
+    words = ["train", "detr", data_set, "--out", tmp_path / "m", "--reduced", "--baseline", "--epochs", "1"]
+    torchrun("-m", "vision_chart_assoc.cli.main", *words)
+    assert len(losses(tmp_path / "m.work/detr.pt")) == 126 // 16
     assert "overall" in vca("eval", data_set / "val", "--model", tmp_path / "m")
 
 
@@ -167,9 +164,8 @@ def test_calibration_recovers_the_camera_though_a_tenth_of_the_labels_are_wrong(
         )
     alone, corrected = map(float, re.findall(r"median (\S+) px", vca("calibrate", folder)))
     camera = load_config(folder / "vessel.yaml").cameras["front"]
-    # A pinhole fitted to a barrel lens is a little short.
-    assert camera.intrinsics[2] == pytest.approx(240 / math.tan(math.radians(31)), rel=0.05)
+    assert camera.intrinsics[2] == pytest.approx(240 / math.tan(math.radians(31)), rel=0.01)
     assert (camera.height_m, camera.roll_deg) == pytest.approx((3.5, 0.7), abs=0.3)
-    assert (camera.pitch_deg, camera.yaw_deg) == pytest.approx((3.6, 1.1), abs=1)
-    assert corrected < alone < 2
+    assert (camera.pitch_deg, camera.yaw_deg) == pytest.approx((3.6, 1.1), abs=0.3)
+    assert max(corrected, alone) < 1
     assert json.loads(vca("eval", data_set / "val", "--config", folder / "vessel.yaml", "--json"))["precision"] > 0.7

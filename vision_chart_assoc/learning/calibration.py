@@ -106,21 +106,27 @@ def _fit_geometry(frames: Sequence[Sightings]) -> tuple[Camera, Mount]:
     tilts = np.concatenate([np.broadcast_to(each.view.attitude.tilt(), (len(each.queries), 3, 3)) for each in frames])
 
     def unpack(values: np.ndarray) -> tuple[Camera, Mount]:
-        zoom, x, y, log_height, roll, pitch, yaw = values.tolist()
-        focal = rough.fx * math.exp(zoom)
-        camera = replace(rough, fx=focal, fy=focal, cx=rough.cx + x * rough.width, cy=rough.cy + y * rough.width)
+        zoom, x, y, barrel, log_height, roll, pitch, yaw = values.tolist()
+        focal, centre = rough.fx * math.exp(zoom), (rough.cx + x * rough.width, rough.cy + y * rough.width)
+        # The second term keeps a barrel lens from folding back inside the frame.
+        camera = Camera(rough.width, rough.height, focal, focal, *centre, (barrel, barrel**2))
         return camera, Mount(math.exp(log_height), roll, pitch, yaw)
 
-    def misses(values: np.ndarray, scale_px: float) -> np.ndarray:
+    def misses(values: np.ndarray) -> np.ndarray:
         level = View(*unpack(values), Attitude())
         rays = np.column_stack([np.cos(bearing_rad), np.sin(bearing_rad), -level.waterline_slope(range_m)])
         found = level.camera.project(np.einsum("ni,nij->nj", rays, tilts) @ level.to_level)
-        # Turning the camera and shifting its centre look much alike, so the centre is held near the middle.
-        return np.append(np.nan_to_num(found - pixels, nan=rough.width).ravel() / scale_px, values[1:3] / 0.02)
+        return np.nan_to_num(found - pixels, nan=rough.width)
 
-    values = np.array([0, 0, 0, math.log(3), 0, 0, math.atan2(np.sin(bearing_rad).mean(), np.cos(bearing_rad).mean())])
-    limits = ([-2, -0.3, -0.3, math.log(0.2), -1, -1, -4], [3, 0.3, 0.3, math.log(100), 1, 1, 4])
-    for _ in range(4):  # Each round shrinks the scale past which a miss is taken for a wrong label.
-        scale_px = max(0.5, 2 * float(np.median(abs(misses(values, 1.0)))))
-        values = least_squares(misses, values, bounds=limits, loss="cauchy", args=(scale_px,)).x
+    def residuals(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        # Turning the camera and shifting its centre look much alike, so the centre is held near the middle.
+        return np.append(misses(values) * weights[:, None], values[1:4] / (0.003, 0.003, 0.05))
+
+    facing_rad = math.atan2(np.sin(bearing_rad).mean(), np.cos(bearing_rad).mean())
+    values = np.array([0, 0, 0, 0, math.log(3), 0, 0, facing_rad])
+    limits = ([-2, -0.3, -0.3, -0.5, math.log(0.2), -1, -1, -4], [3, 0.3, 0.3, 0.5, math.log(100), 1, 1, 4])
+    for _ in range(12):  # Each round weighs down the labels that miss by much more than most do.
+        missed_px = np.hypot(*misses(values).T)
+        weights = 1 / np.hypot(missed_px, max(0.5, 1.5 * float(np.median(missed_px))))
+        values = least_squares(residuals, values, bounds=limits, args=(weights,)).x
     return unpack(values)

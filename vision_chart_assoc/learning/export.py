@@ -61,7 +61,8 @@ class HorizonNetworks(nn.Module):
 
 
 def export(network: nn.Module, inputs: Inputs, path: Path, metadata: Mapping[str, str] | None = None) -> None:
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(chatty).setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
