@@ -40,7 +40,7 @@ clean:
 
 # A venv made for one kind of ROS must not be reused for another: the wheels would hide a real installation.
 .venv/.ros-$(ROS): setup.py $(wildcard requirements/*.txt)
-	test -e $@ || rm -rf .venv build/colcon install
+	$(if $(filter-out $@,$(wildcard .venv/.ros-*)),rm -rf .venv build/colcon install)
 	$(PYTHON) -m venv $(if $(SOURCED_ROS),--system-site-packages) .venv
 	touch .venv/COLCON_IGNORE
 	$(PIP) --editable . $(if $(filter wheels,$(ROS)),--requirement requirements/ros-wheels.txt)

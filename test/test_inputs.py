@@ -122,6 +122,14 @@ def test_a_clock_offset_moves_the_frame_in_time():
     assert look(inputs, 0.35).view.attitude.roll_rad == pytest.approx(0.15, abs=1e-5)
 
 
+def test_a_camera_whose_clock_is_seconds_slow_gets_no_pose_from_the_history():
+    inputs = inputs_with()
+    for tick in range(60):
+        feed(inputs, tick / 10)
+    with pytest.raises(UnusableError, match=r"clocks: its stamps are 3\.0 s ahead"):
+        look(inputs, 2.9)
+
+
 def test_a_jump_back_in_time_forgets_the_future():
     inputs = inputs_with()
     feed(inputs, 100, position=(10, 10))

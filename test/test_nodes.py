@@ -2,6 +2,7 @@
 
 import json
 import math
+import socket
 import subprocess
 import sys
 import time
@@ -22,7 +23,7 @@ if not has_ros():
         allow_module_level=True,
     )
 
-from rig import BEST_EFFORT, LATCHED, Rig
+from rig import BEST_EFFORT, Rig
 
 from vision_chart_assoc.chart.geojson import write_geojson
 from vision_chart_assoc.chart.mark import Mark, MarkList
@@ -35,6 +36,7 @@ from vision_chart_assoc.recordings import types
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
 from vision_chart_assoc.ros.live_replay import play_live
+from vision_chart_assoc.ros.shell import LATCHED
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
 
@@ -243,12 +245,15 @@ def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(sh
         rig.wait(lambda: rig.facts()["heading convention"] == "verified" and rig.results[-1].valid)
 
 
-def test_two_cameras_share_one_chart(shot, chart, tmp_path):
+def test_two_cameras_share_one_chart_and_its_ais_feed(shot, chart, tmp_path):
     config = (
         "cameras:\n  bow: {height_m: 3.5, pitch_deg: 3.6, yaw_deg: 1}\n"
         "  stern: {topic: aft/image_raw, height_m: 3, yaw_deg: 180, field_of_view_deg: 90}"
     )
-    (tmp_path / "two.yaml").write_text(config)
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    (tmp_path / "two.yaml").write_text(f"{config}\nchart: {{ais_feed: 'udp://127.0.0.1:{port}'}}")
     with launched(shot, tmp_path / "nodes.log", config=str(tmp_path / "two.yaml"), chart=str(chart)) as rig:
         heard = {"bow": [], "stern": []}
         for camera, results in heard.items():
@@ -259,6 +264,10 @@ def test_two_cameras_share_one_chart(shot, chart, tmp_path):
         assert (
             any(each.status == each.SEEN for each in heard["bow"][-1].detections) and not heard["stern"][-1].detections
         )
+        lat, lon = ahead(shot, 200, math.pi)
+        with socket.socket(type=socket.SOCK_DGRAM) as receiver:
+            receiver.sendto(report(name="ASTERN", lat=lat, lon=lon).encode(), ("127.0.0.1", port))
+        rig.wait(lambda: [each.buoy.name for each in heard["stern"][-1].detections] == ["ASTERN"])
 
 
 @pytest.mark.parametrize(

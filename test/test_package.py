@@ -122,7 +122,7 @@ def test_every_command_and_link_in_the_docs_is_real(root):
 
 def test_bench(vca):
     printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40")
-    assert float(re.search(r"speed-up +(\S+)", printed)[1]) > 0 and "QueryMLP" not in printed
+    assert float(re.search(r"speed-up +(\S+)", printed)[1]) > 0 and "QueryMLP" in printed
 
 
 def test_the_python_example_runs(root, voyage, capsys):

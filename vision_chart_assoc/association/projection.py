@@ -1,7 +1,7 @@
 """World to image: each query's waterline point by camera geometry, corrected by the vessel's QueryMLP."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +38,9 @@ class QueryMlp:
         self._calibration = json.loads(self._network.metadata["calibration"])
 
     def fits(self, view: View) -> bool:
-        """Whether this is the camera and mount that it was fitted on."""
-        given = calibration(view)
+        """Whether this is the camera and mount that it was fitted on, at any resolution."""
+        size = self._calibration["width"], self._calibration["height"]
+        given = calibration(replace(view, camera=view.camera.resized(*size)))
         return all(abs(given[name] - value) <= 1e-4 * max(1, abs(value)) for name, value in self._calibration.items())
 
     def correction(self, view: View, queries: Queries) -> np.ndarray:

@@ -1,6 +1,8 @@
 """ONNX Runtime sessions, on the CPU or a GPU."""
 
 import os
+import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,9 +37,9 @@ class Network:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3
         wanted = {"cuda": _CUDA, "tensorrt": _TENSORRT}.get(runtime.provider)
-        providers = _providers(runtime.provider)
         try:
-            self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
+            with redirect_stdout(sys.stderr):  # It prints its complaints about CUDA, which would spoil --json.
+                self._session = onnxruntime.InferenceSession(str(path), options, providers=_providers(runtime.provider))
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise InputError(f"{path} cannot be loaded as an ONNX network: {error}") from error
         # ONNX Runtime falls back to the CPU with no more than a printed line.

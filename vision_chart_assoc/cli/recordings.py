@@ -74,6 +74,7 @@ def simulate(arguments: argparse.Namespace) -> None:
         write_data_set(plan, marks, arguments.dataset, arguments.out)
     else:
         write_voyage(Voyage(plan, marks), arguments.out)
+        print(f"To play it through the nodes, give them config:={arguments.out / 'vessel.yaml'}")
     print(f"Written to {arguments.out}")
 
 

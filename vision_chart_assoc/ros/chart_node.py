@@ -5,12 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
-
 from vision_chart_assoc.chart.ais_feed import AisFeed
 from vision_chart_assoc.messages import mark_list_message
 from vision_chart_assoc.ros.following import Following
-from vision_chart_assoc.ros.shell import Shell, make, message_type, run
+from vision_chart_assoc.ros.shell import LATCHED, Shell, make, message_type, run
 from vision_chart_assoc.sensors.chart_feed import ChartFeed
 from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import Role
@@ -24,8 +22,7 @@ class ChartNode(Shell):
         self._ais = AisFeed(chart.ais_feed) if chart.ais_feed else None
         if self._ais:
             atexit.register(self._ais.close)
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._marks = self.create_publisher(message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", latched)
+        self._marks = self.create_publisher(message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", LATCHED)
         self._fix = Following(self, Role.FIX, self.config.gnss.topic, partial(self._receive, Role.FIX))
         Following(self, Role.NMEA, chart.nmea_topic, partial(self._receive, Role.NMEA))
         self.get_logger().info(f"Charts: {', '.join(map(str, chart.sources)) or 'none, so only AIS aids are listed'}")

@@ -5,13 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
-
 from vision_chart_assoc.evaluation.benchmark import Shot, Timing
 from vision_chart_assoc.messages import header, mark_list_message, stamp_of
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.ros.launching import NodePlan
-from vision_chart_assoc.ros.shell import make, message_type
+from vision_chart_assoc.ros.shell import LATCHED, make, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.ros.standard_messages import image_message
 from vision_chart_assoc.simulation import vessel
@@ -49,10 +47,7 @@ def time_node(
 
     def send(topic: str, message: Any) -> None:
         if topic not in publishers:
-            qos = QoSProfile(
-                depth=5,
-                durability=DurabilityPolicy.TRANSIENT_LOCAL if topic == "chart/buoys" else DurabilityPolicy.VOLATILE,
-            )
+            qos = LATCHED if topic == "chart/buoys" else 5
             publishers[topic] = stage.node.create_publisher(
                 message_type(getattr(message, "__msgtype__", "sensor_msgs/msg/Image")), topic, qos
             )

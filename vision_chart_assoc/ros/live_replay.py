@@ -18,7 +18,7 @@ from vision_chart_assoc.recordings.video import writing_video
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.launching import replay_plan
 from vision_chart_assoc.ros.player import Player
-from vision_chart_assoc.ros.shell import message_type
+from vision_chart_assoc.ros.shell import LATCHED, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
@@ -43,14 +43,14 @@ def play_live(
     node, charted = stage.node, []
     node.create_subscription(message_type("vision_chart_assoc/msg/BuoyDetectionArray"), "buoys/detections", receive, 50)
     node.create_subscription(
-        message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", lambda _: charted.append(True), 1
+        message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", lambda _: charted.append(True), LATCHED
     )
     if show:
         node.create_subscription(
             message_type("sensor_msgs/msg/Image"), "buoys/overlay", lambda image: show(decode_image(image)), 10
         )
     player = Player(node, bag, config_for(bag, None, charts=[str(chart)]))
-    for _ in player.wait_for_nodes(_START_UP_S):
+    for _ in player.wait_for_nodes(_START_UP_S, overlay=bool(show)):
         stage.check()
     for role, topic, data in player.play(1.0):
         if lockstep:

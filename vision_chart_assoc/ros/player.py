@@ -16,10 +16,11 @@ from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.topics import choose_topics
 from vision_chart_assoc.recordings.types import serialise, typestore
-from vision_chart_assoc.ros.shell import message_type
+from vision_chart_assoc.ros.shell import LATCHED, message_type
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 _log = logging.getLogger(__name__)
+_TRANSFORMS_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _CLOCK_STEP_NS = 20_000_000
 _SETTLE_S = 1.0
 """For the nodes to see these publishers, and take on their QoS."""
@@ -47,15 +48,12 @@ class Player:
                     target = target.removesuffix("/compressed") + "/compressed"
                 if role is Role.CAMERA_INFO and is_rectified(chosen[Role.IMAGE]):
                     self._to_rectify.add(topic)
-                latched = role in (Role.MARKS, Role.TRANSFORMS)
-                qos = QoSProfile(
-                    depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
-                )
+                qos = LATCHED if role is Role.MARKS else _TRANSFORMS_QOS if role is Role.TRANSFORMS else 50
                 self._publishers[topic] = role, node.create_publisher(message_type(type_name), target, qos)
 
-    def wait_for_nodes(self, timeout_s: float) -> Iterator[bool]:
+    def wait_for_nodes(self, timeout_s: float, overlay: bool = False) -> Iterator[bool]:
         """The clock stands at the bag's start meanwhile. Yields now and then, so that the caller can give up."""
-        needed = {Role.IMU: 1, Role.FIX: 1 + self._has_chart}
+        needed = {Role.IMAGE: 1 + overlay, Role.IMU: 1, Role.FIX: 1 + self._has_chart}
         _, start_ns, _ = next(self.bag.raw_messages(self.bag.topics))
         deadline_s = time.monotonic() + timeout_s
         while time.monotonic() < deadline_s:

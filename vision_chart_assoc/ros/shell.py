@@ -15,6 +15,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from vision_chart_assoc.configuration.loader import load_config
@@ -23,6 +24,7 @@ from vision_chart_assoc.ros.parameters import BAD_INPUT_EXIT, BY_EXECUTABLE, PAR
 from vision_chart_assoc.sensors.findings import Fault, Finding, Level
 from vision_chart_assoc.sensors.health import SILENCE_S
 
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _TICK_S, _REPORT_S, _REMIND_S, _DRAIN_S = 0.2, 1.0, 30.0, 0.05
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 

@@ -7,7 +7,7 @@ from vision_chart_assoc.sensors.roles import Role
 
 
 class Level(IntEnum):
-    """As in diagnostic_msgs. Nothing is named while there is an ERROR in the pose or the camera."""
+    """As in diagnostic_msgs. A frame that an ERROR puts in doubt names nothing."""
 
     OK = 0
     WARN = 1

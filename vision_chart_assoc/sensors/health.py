@@ -8,9 +8,8 @@ import numpy as np
 from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import Role
 
-SILENCE_S = 2.0
-_APART_S, _FROZEN_S, _REMEMBERED_S = 2.0, 1.5, 1.5
-_SAME_CLOCK_S = 2.0
+SILENCE_S, CLOCKS_APART_S = 2.0, 2.0
+_FROZEN_S, _REMEMBERED_S = 1.5, 1.5
 
 
 @dataclass
@@ -38,7 +37,7 @@ class Health:
         seen.arrived_s, seen.unstamped, seen.recovered = now_s, stamp_s is None, True
         if stamp_s is None:
             lag_s = next((each.lag_s for each in self._inputs.values() if not each.unstamped and each.lag_s), 0.0)
-            stamp_s = now_s - (lag_s if abs(lag_s) > _SAME_CLOCK_S else 0.0)
+            stamp_s = now_s - (lag_s if abs(lag_s) > CLOCKS_APART_S else 0.0)
         seen.lag_s = now_s - stamp_s
         return stamp_s
 
@@ -67,7 +66,7 @@ class Health:
 
     def clocks_apart(self, role: Role) -> Finding | None:
         seen, camera = self._inputs.get(role), self._inputs.get(Role.IMAGE)
-        if not seen or not camera or abs(apart_s := camera.lag_s - seen.lag_s) <= _APART_S:
+        if not seen or not camera or abs(apart_s := camera.lag_s - seen.lag_s) <= CLOCKS_APART_S:
             return None
         return Finding(
             Fault.CLOCKS,

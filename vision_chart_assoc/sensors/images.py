@@ -61,7 +61,7 @@ def _decompress(data: np.ndarray, format_: str) -> np.ndarray:
         # Only the header is read here, so that an oversized picture is refused before it is unpacked.
         _check_size(*Image.open(io.BytesIO(data.data)).size)
         image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except (OSError, ValueError, cv2.error, Image.DecompressionBombError):
         image = None
     if image is None:
         raise invalid(Role.IMAGE, f"a compressed frame of format {format_!r} is damaged, or is not JPEG, PNG or TIFF")

@@ -17,7 +17,7 @@ from vision_chart_assoc.sensors import readings
 from vision_chart_assoc.sensors.camera_info import configured_camera, decode_camera, fit_to_frame
 from vision_chart_assoc.sensors.findings import Fault, Finding, UnusableError
 from vision_chart_assoc.sensors.heading_check import HeadingCheck
-from vision_chart_assoc.sensors.health import SILENCE_S, Health
+from vision_chart_assoc.sensors.health import CLOCKS_APART_S, SILENCE_S, Health
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.mark_lists import MarkLists
 from vision_chart_assoc.sensors.mounts import ASSUMED_HEIGHT_M, Mounts
@@ -137,6 +137,10 @@ class Inputs:
             raise
         self._health.saw_picture(image, stamp_s, now_s)
         pose = self._poses.at(stamp_s)
+        # The history is long enough to give a pose for a frame whose clock is seconds slow, and it would be wrong.
+        for series in (self._poses.attitudes, self._poses.headings, self._poses.fixes):
+            if series.stamps and (ahead_s := series.stamps[-1] - stamp_s) > CLOCKS_APART_S:
+                raise UnusableError(Fault.CLOCKS, series.role, f"its stamps are {ahead_s:.1f} s ahead of the camera's")
         self._refuse_old_picture(pose)
         if self.heading_check.fault:
             raise UnusableError(Fault.HEADING, Role.HEADING, self.heading_check.fault)

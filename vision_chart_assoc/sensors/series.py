@@ -13,7 +13,7 @@ _KEPT_S, _JUMP_S, _MOST = 8.0, 1.0, 8192
 class Series(Generic[T]):
     def __init__(self, role: Role, reach_s: float, baseline_s: float) -> None:
         """A value is carried at most `reach_s` from a sample, at the rate that it changed over `baseline_s`."""
-        self._role, self._reach_s, self._baseline_s = role, reach_s, baseline_s
+        self.role, self._reach_s, self._baseline_s = role, reach_s, baseline_s
         self.stamps: list[float] = []
         self.values: list[T] = []
 
@@ -30,7 +30,7 @@ class Series(Generic[T]):
         """Two samples, and how far from the first to the second `stamp_s` is: above 1 when carried forward."""
         stamps = self.stamps
         if not stamps:
-            raise UnusableError(Fault.MISSING, self._role, "there is no usable message yet")
+            raise UnusableError(Fault.MISSING, self.role, "there is no usable message yet")
         after = bisect.bisect_right(stamps, stamp_s)
         if 0 < after < len(stamps) and stamps[after] - stamps[after - 1] <= 2 * self._reach_s:
             first, second = after - 1, after
@@ -39,7 +39,7 @@ class Series(Generic[T]):
             if abs(age_s := stamp_s - stamps[second]) > self._reach_s:
                 side = "older" if age_s > 0 else "newer"
                 raise UnusableError(
-                    Fault.STALE, self._role, f"its nearest sample is {abs(age_s):.1f} s {side} than the frame"
+                    Fault.STALE, self.role, f"its nearest sample is {abs(age_s):.1f} s {side} than the frame"
                 )
             first = bisect.bisect_right(stamps, stamps[second] - self._baseline_s) - 1
             if first < 0 or stamps[second] - stamps[first] > self._baseline_s + 2 * self._reach_s:
