@@ -85,14 +85,15 @@ def test_any_camera_finds_its_marks_through_a_compass_error(model, view, heights
 
 def test_nothing_is_named_on_empty_water_or_when_virtual_or_when_two_marks_fit_one_object(model):
     view, one = view_of((960, 540), 70, 3), Queries([RED], np.array([120.0]), np.array([0.1]))
-    image, _ = photograph(view, one)
+    image, truth = photograph(view, one)
     twins = Queries([RED, RED], np.array([120.0, 120.0]), np.array([0.095, 0.105]))
     assert associate(model, image, view, one).visible.all()
     assert not associate(model, image, view, twins).visible.any()
     assert not associate(model, image, view, replace(one, marks=[replace(RED, virtual=True)])).scores.any()
     assert not associate(model, photograph(view, one.take([]))[0], view, one).visible.any()
     assert not associate(model, image * 0, view, one).visible.any()
-    assert len(associate(model, image, view, one.take(np.zeros(0, int))).candidates) == 1
+    uncharted = associate(model, image, view, one.take(np.zeros(0, int))).candidates
+    assert box.iou(uncharted.boxes[0], truth["red"]) > 0.5
 
 
 def test_one_object_is_never_two_marks():

@@ -23,6 +23,8 @@ if not has_ros():
         allow_module_level=True,
     )
 
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
 from rig import BEST_EFFORT, Rig
 
 from vision_chart_assoc.chart.geojson import write_geojson
@@ -36,7 +38,7 @@ from vision_chart_assoc.recordings import types
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
 from vision_chart_assoc.ros.live_replay import play_live
-from vision_chart_assoc.ros.shell import LATCHED
+from vision_chart_assoc.ros.shell import LATCHED, drain, make, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
 
@@ -285,6 +287,25 @@ def test_a_bad_parameter_is_refused_at_start(node, parameter, cause, monkeypatch
     command = [sys.executable, "-m", f"vision_chart_assoc.ros.{node}", "--ros-args", "-p", parameter]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_backlog_of_samples_is_cleared_before_the_next_frame(monkeypatch):
+    monkeypatch.setattr("vision_chart_assoc.ros.shell._DRAIN_S", 60)
+    with Stage() as stage:
+        node, executor = (
+            rclpy.create_node("slow", context=stage.node.context),
+            SingleThreadedExecutor(context=stage.node.context),
+        )
+        executor.add_node(node)
+        heard, kind = [], message_type("std_msgs/msg/Float64")
+        node.create_subscription(kind, "samples", heard.append, 100)
+        publisher = node.create_publisher(kind, "samples", 100)
+        assert stage.wait_until(publisher.get_subscription_count, 30)
+        for index in range(50):
+            publisher.publish(make("std_msgs/msg/Float64", data=float(index)))
+        assert publisher.wait_for_all_acked()
+        drain(executor, 5)
+        assert len(heard) == 50
 
 
 def assert_live_equals_replay(bag, chart, folder, vca):

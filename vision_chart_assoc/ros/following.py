@@ -5,14 +5,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from vision_chart_assoc.ros.shell import Shell, message_type
 from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)
-_STREAMS = (Role.IMU, Role.HEADING, Role.FIX)
-"""Always best effort: one lost sample is harmless, but waiting for it to be sent again holds up all that follow."""
+_STREAMS = (Role.IMU, Role.HEADING, Role.FIX, Role.CAMERA_INFO)
+"""Best effort unless latched: one lost sample is harmless, but waiting for it to be resent holds up the rest."""
 _DEPTHS = {Role.IMAGE: 1, Role.CAMERA_INFO: 5, Role.MARKS: 5}
 
 
@@ -53,8 +54,10 @@ class Following:
                 reliability=ReliabilityPolicy.RELIABLE if link.reliable else ReliabilityPolicy.BEST_EFFORT,
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if link.latched else DurabilityPolicy.VOLATILE,
             )
+            # rclpy would warn that nothing will be received from a publisher that is about to be followed.
+            quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
             self._subscriptions[link] = self._node.create_subscription(
-                message_type(link.type), link.topic, self._callback, qos
+                message_type(link.type), link.topic, self._callback, qos, event_callbacks=quiet
             )
 
     def explain(self, finding: Finding) -> Finding:
@@ -85,12 +88,15 @@ class Following:
             ]
             if readable:
                 reliable = all(each.qos_profile.reliability == ReliabilityPolicy.RELIABLE for each in readable)
-                reliable &= self._role not in _STREAMS
                 latched = {each.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in readable}
-                return {
-                    _Link(topic, readable[0].topic_type, reliable, each and self._role in _LATCHED) for each in latched
-                }
+                return {self._link(topic, readable[0].topic_type, reliable, each) for each in latched}
             if publishers:
                 self._unreadable = publishers[0].topic_type
         usual = TYPES[self._role][self.topic.endswith("/compressed")]
-        return {_Link(self.topic, usual, False, False)} if message_type(usual) and not self._unreadable else set()
+        # Until there is a publisher, guess the usual kind, so that its first messages are not lost in a change.
+        guess = self._link(self.topic, usual, reliable=True, latched=self._role is not Role.CAMERA_INFO)
+        return {guess} if message_type(usual) and not self._unreadable else set()
+
+    def _link(self, topic: str, type_: str, reliable: bool, latched: bool) -> _Link:
+        latched &= self._role in _LATCHED
+        return _Link(topic, type_, reliable and (latched or self._role not in _STREAMS), latched)

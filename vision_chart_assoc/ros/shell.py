@@ -25,7 +25,7 @@ from vision_chart_assoc.sensors.findings import Fault, Finding, Level
 from vision_chart_assoc.sensors.health import SILENCE_S
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_TICK_S, _REPORT_S, _REMIND_S, _DRAIN_S = 0.2, 1.0, 30.0, 0.05
+_TICK_S, _REPORT_S, _REMIND_S, _DRAIN_S = 0.2, 1.0, 30.0, 0.5
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
@@ -145,7 +145,7 @@ def run(node_type: Callable[[], Shell]) -> None:
         node, executor = node_type(), SingleThreadedExecutor()
         executor.add_node(node)
         while not (stopping or node.stopping):
-            _drain(executor, node.idle_s)
+            drain(executor, node.idle_s)
             node.work()
         node.destroy_node()
     except (InputError, OSError) as error:
@@ -155,14 +155,18 @@ def run(node_type: Callable[[], Shell]) -> None:
         rclpy.shutdown()
 
 
-def _drain(executor: SingleThreadedExecutor, timeout_s: float) -> None:
-    """Waits for a callback, then runs all that are ready. `spin_once` does not say whether it ran one."""
-    deadline_s = None
-    while deadline_s is None or time.monotonic() < deadline_s:
+def drain(executor: SingleThreadedExecutor, timeout_s: float) -> None:
+    """Waits for a callback, then runs them until none is ready. `spin_once` does not say whether it ran one."""
+    deadline_s, busy = time.monotonic() + timeout_s + _DRAIN_S, False
+    while time.monotonic() < deadline_s:
         try:
-            handler, _, _ = executor.wait_for_ready_callbacks(timeout_sec=0.0 if deadline_s else timeout_s)
+            handler, _, _ = executor.wait_for_ready_callbacks(timeout_sec=timeout_s)
         except TimeoutException:
-            return
-        handler()
-        handler.result()  # Raises what the callback raised.
-        deadline_s = deadline_s or time.monotonic() + _DRAIN_S
+            # rclpy times out after each round, in which every subscription gave one message, though more may wait.
+            if not busy:
+                return
+            busy = False
+        else:
+            handler()
+            handler.result()  # Raises what the callback raised.
+            timeout_s, busy = 0.0, True
