@@ -9,7 +9,6 @@ imu:
 heading:
   topic: /heading
   convention: compass
-  required: true
 gnss:
   topic: /fix
 chart:

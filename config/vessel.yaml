@@ -25,7 +25,7 @@ imu:
   convention: enu           # ned for SBG and other units that do not follow REP-145.
 
 heading:
-  topic: heading            # Optional. While nothing publishes it, the IMU gives the heading.
+  topic: heading            # Until this is published, the IMU gives the heading. Any other name is waited for.
   magnetic: false           # true for a compass that is not corrected for variation.
   error_deg: 1.5            # Be honest: too small a figure gives wrong names, too large gives fewer.
 

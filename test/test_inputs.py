@@ -115,6 +115,13 @@ def test_a_separate_heading(config, message, expected_deg):
         look(inputs, 5)
 
 
+def test_a_heading_topic_that_the_config_names_is_waited_for():
+    inputs = inputs_with(heading=HeadingConfig(topic="/compass"))
+    feed(inputs, 0)
+    with pytest.raises(UnusableError, match="heading: missing"):
+        look(inputs, 0)
+
+
 def test_a_clock_offset_moves_the_frame_in_time():
     inputs = inputs_with(replace(CAMERA, clock_offset_s=-0.2))
     for tick in range(5):

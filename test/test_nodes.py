@@ -177,6 +177,15 @@ class TestOneVessel:
         rig.wait(lambda: "qos: stage asks for transient-local" in rig.message())
         rig.stage.node.destroy_subscription(subscription)
 
+    def test_an_optional_input_of_the_wrong_type_is_pointed_out(self, rig):
+        rig.wait(
+            lambda: (
+                rig.send("nmea", types.make("std_msgs/msg/Int32", data=1))
+                or "nmea: ignored" in rig.message("chart_node")
+            )
+        )
+        rig.republish("nmea")
+
     def test_the_overlay_works_only_while_listened_to(self, rig):
         assert rig.facts("overlay_node")["drawing"] == "False" and rig.stage.node.count_subscribers("image_raw") == 1
         kinds = {"overlay": "sensor_msgs/msg/Image", "overlay/compressed": "sensor_msgs/msg/CompressedImage"}

@@ -68,9 +68,9 @@ class ImuConfig:
 @dataclass(frozen=True)
 class HeadingConfig:
     topic: str = _setting(
-        "heading", "QuaternionStamped or Float64. While it is not published, the IMU gives the heading."
+        "heading", "QuaternionStamped or Float64. Until the default one is published, the IMU gives the heading."
     )
-    required: bool = _setting(False, "Never take the heading from the IMU.")
+    required: bool = _setting(False, "Never take the heading from the IMU. Naming another topic implies this.")
     convention: Literal["compass", "enu"] = _setting(
         "compass",
         "Of `topic`. `compass` is clockwise from north, a Float64 in degrees; `enu` is a yaw from east, in radians.",

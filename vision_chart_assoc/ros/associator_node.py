@@ -67,6 +67,7 @@ class AssociatorNode(Shell):
         for finding in self._pipeline.findings(now_s):
             silent = finding.fault in (Fault.MISSING, Fault.STALE)
             findings.append(self._inputs[finding.role].explain(finding) if silent and finding.role else finding)
+        findings += self._inputs[Role.HEADING].ignored() + self._inputs[Role.TRANSFORMS].ignored()
         if self._inputs[Role.IMAGE].best_effort:
             none_come = any(each.role is Role.IMAGE and each.fault in (Fault.MISSING, Fault.STALE) for each in findings)
             if shortfall := self._loss.shortfall(now_s) or "no frame is arriving" * none_come:

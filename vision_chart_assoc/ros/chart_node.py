@@ -24,7 +24,7 @@ class ChartNode(Shell):
             atexit.register(self._ais.close)
         self._marks = self.create_publisher(message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", LATCHED)
         self._fix = Following(self, Role.FIX, self.config.gnss.topic, partial(self._receive, Role.FIX))
-        Following(self, Role.NMEA, chart.nmea_topic, partial(self._receive, Role.NMEA))
+        self._nmea = Following(self, Role.NMEA, chart.nmea_topic, partial(self._receive, Role.NMEA))
         self.get_logger().info(f"Charts: {', '.join(map(str, chart.sources)) or 'none, so only AIS aids are listed'}")
 
     def work(self) -> None:
@@ -41,7 +41,10 @@ class ChartNode(Shell):
         if self._ais and self._ais.fault:
             findings.append(Finding(Fault.AIS, None, self._ais.fault))
         counts = {f"AIS {what}": count for what, count in service.ais.counts.items()}
-        return findings, {"marks listed": len(service.latest.marks) if service.latest else 0, **counts}
+        return findings + self._nmea.ignored(), {
+            "marks listed": len(service.latest.marks) if service.latest else 0,
+            **counts,
+        }
 
     def _receive(self, role: Role, message: Any) -> None:
         if marks := self._chart.receive(role, message, self.now_s()):

@@ -60,6 +60,10 @@ class Following:
                 message_type(link.type), link.topic, self._callback, qos, event_callbacks=quiet
             )
 
+    def ignored(self) -> list[Finding]:
+        """For an optional input, whose silence is otherwise no fault."""
+        return [Finding(Fault.IGNORED, self._role, f"{self.topic} is a {self._unreadable}")] * bool(self._unreadable)
+
     def explain(self, finding: Finding) -> Finding:
         """Adds what the ROS graph says to a finding that this input is silent."""
         if self._unreadable:

@@ -50,6 +50,11 @@ class Fault(Enum):
         "Frames from a best-effort publisher are being lost.",
         "Make it reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to our config/shared_memory.xml.",
     )
+    IGNORED = (
+        Level.WARN,
+        "An optional input has a type that cannot be read here, and is not used.",
+        "Publish it as one of the listed types, or install the package of its type.",
+    )
     UNSTAMPED = (Level.WARN, "Stamps are zero, so the time of arrival is used.", "Make the driver stamp its messages.")
     NO_MARKS = (Level.WARN, "No mark is charted near the vessel.", "Add the chart of this area to chart.sources.")
     HEIGHT = (

@@ -35,7 +35,7 @@ class PoseHistory:
         self.attitudes: Series[Attitude] = Series(Role.IMU, reach_s=0.6, baseline_s=0.05)
         self.headings: Series[float] = Series(Role.HEADING, reach_s=1.5, baseline_s=0.3)
         self.fixes: Series[Fix] = Series(Role.FIX, reach_s=2.0, baseline_s=0.8)
-        self.heading_is_separate = config.required
+        self.heading_is_separate = config.required or config.topic != HeadingConfig.topic
         """Once it is, it stays so: an IMU's yaw beside a compass is often relative to start-up."""
 
     def at(self, stamp_s: float) -> Pose:
