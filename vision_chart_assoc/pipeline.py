@@ -30,9 +30,13 @@ class Pipeline:
         self._query_mlp = QueryMlp(self.inputs.camera.query_mlp) if self.inputs.camera.query_mlp else None
         self._query_mlp_fits = True
 
+    @property
+    def query_mlp_in_use(self) -> QueryMlp | None:
+        return self._query_mlp if self._query_mlp_fits else None
+
     def facts(self) -> dict[str, str]:
         """What is in use, for diagnostics and reports."""
-        corrected = f" + QueryMLP {self._query_mlp.name}" if self._query_mlp and self._query_mlp_fits else ""
+        corrected = f" + QueryMLP {self.query_mlp_in_use.name}" if self.query_mlp_in_use else ""
         return {
             "model": f"{self.model.folder.absolute().name} ({self.model.info.family} family)",
             "provider": self.model.provider,
@@ -82,7 +86,7 @@ class Pipeline:
             Errors.of(self._config, observation.fix_error_m),
         )
         self._query_mlp_fits = self._query_mlp is None or self._query_mlp.fits(view)
-        prior = project(view, queries, self._query_mlp if self._query_mlp_fits else None)
+        prior = project(view, queries, self.query_mlp_in_use)
         found = self.model.associate(observation.image, view, queries, prior, errors)
 
         detections = []

@@ -28,7 +28,7 @@ class QueryMlp:
     """What geometry misses on one vessel. The bound and the fade outside the training range are in the graph."""
 
     def __init__(self, path: Path) -> None:
-        self.name = path.stem
+        self.path, self.name = path, path.stem
         if not path.is_file():
             raise InputError(f"The QueryMLP {path} does not exist.")
         self._network = Network(path, ONE_CORE)

@@ -12,7 +12,7 @@ from vision_chart_assoc.geometry.view import Mount
 
 
 def write_calibration(
-    path: Path, camera: Camera, mount: Mount, query_mlp: str = "", errors_deg: tuple[float, float] | None = None
+    path: Path, camera: Camera, mount: Mount, query_mlp: str, errors_deg: tuple[float, float]
 ) -> None:
     """`errors_deg` are the heading's and the tilt's."""
     settings = {
@@ -29,6 +29,5 @@ def write_calibration(
         "format_version": FORMAT_VERSION,
         "cameras": {"front": {name: value for name, value in settings.items() if value}},
     }
-    if errors_deg:
-        content.update(heading={"error_deg": errors_deg[0]}, imu={"error_deg": errors_deg[1]})
+    content.update(heading={"error_deg": errors_deg[0]}, imu={"error_deg": errors_deg[1]})
     write_text(path, yaml.safe_dump(content, sort_keys=False))

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -72,7 +73,10 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
                 )
         if first is None:
             raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
-        write_calibration(folder / shipped.OWN_CONFIG, first.camera, first.mount)
+        query_mlp, config = pipeline.query_mlp_in_use, playback.config
+        copied = Path(shutil.copy(query_mlp.path, folder)).name if query_mlp else ""
+        errors_deg = config.heading.error_deg, config.imu.error_deg
+        write_calibration(folder / shipped.OWN_CONFIG, first.camera, first.mount, copied, errors_deg)
         write_text(folder / _INDEX_FILE, json.dumps({"format_version": _INDEX_FORMAT, "frames": frames}, indent=1))
         info = {
             "description": "The boxes are model-labelled suggestions. Correct every frame before it is used as truth."
