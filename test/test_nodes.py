@@ -13,6 +13,8 @@ import cv2
 import numpy as np
 import pytest
 from conftest import FAIR_SEED
+from rosbags import rosbag1
+from rosbags.typesys import Stores, get_typestore
 from test_ais import report
 
 from vision_chart_assoc.cli.options import has_ros
@@ -30,14 +32,17 @@ from rig import BEST_EFFORT, Rig
 from vision_chart_assoc.chart.geojson import write_geojson
 from vision_chart_assoc.chart.mark import Mark, MarkList
 from vision_chart_assoc.chart.sources import Chart
+from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.evaluation.benchmark import render_shots
 from vision_chart_assoc.evaluation.replay import result_record
+from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace
 from vision_chart_assoc.messages import mark_list_message
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
 from vision_chart_assoc.ros.live_replay import play_live
+from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.ros.shell import LATCHED, drain, make, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
@@ -315,6 +320,18 @@ def test_a_backlog_of_samples_is_cleared_before_the_next_frame(monkeypatch):
         assert publisher.wait_for_all_acked()
         drain(executor, 5)
         assert len(heard) == 50
+
+
+def test_the_player_starts_a_ros1_bag_that_opens_with_an_unknown_type(tmp_path):
+    imu, store = types.imu_message(2, Attitude()), get_typestore(Stores.ROS1_NOETIC)
+    with rosbag1.Writer(tmp_path / "old.bag") as writer:
+        writer.write(writer.add_connection("/helm", "boat/msg/Helm", msgdef="int8 order", md5sum="0" * 32), 1, b"\0")
+        data = types.typestore().cdr_to_ros1(types.serialise(imu), imu.__msgtype__)
+        writer.write(writer.add_connection("/imu", imu.__msgtype__, typestore=store), 2, data)
+    with Stage() as stage:
+        player = Player(stage.node, tmp_path / "old.bag", VesselConfig())
+        assert next(player.wait_for_nodes(30))
+        assert [topic for _, topic, _ in player.play(1.0)] == ["/imu"]
 
 
 def assert_live_equals_replay(bag, chart, folder, vca):

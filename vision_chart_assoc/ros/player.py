@@ -54,7 +54,7 @@ class Player:
     def wait_for_nodes(self, timeout_s: float, overlay: bool = False) -> Iterator[bool]:
         """The clock stands at the bag's start meanwhile. Yields now and then, so that the caller can give up."""
         needed = {Role.IMAGE: 1 + overlay, Role.IMU: 1, Role.FIX: 1 + self._has_chart}
-        _, start_ns, _ = next(self.bag.raw_messages(self.bag.topics))
+        _, start_ns, _ = next(self.bag.raw_messages(self._publishers), ("", 0, b""))
         deadline_s = time.monotonic() + timeout_s
         while time.monotonic() < deadline_s:
             if all(each.get_subscription_count() >= needed.get(role, 0) for role, each in self._publishers.values()):
