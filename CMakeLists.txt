@@ -18,9 +18,8 @@ foreach(package std_msgs builtin_interfaces)
   endif()
 endforeach()
 
-rosidl_generate_interfaces(${PROJECT_NAME}
-  msg/Buoy.msg msg/BuoyArray.msg msg/BuoyDetection.msg msg/BuoyDetectionArray.msg
-  DEPENDENCIES std_msgs)
+file(GLOB messages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} msg/*.msg)
+rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES std_msgs)
 
 # CMake refuses to export a folder inside the source tree, which NumPy's headers are when they come from ./.venv.
 get_target_property(folders ${PROJECT_NAME}__rosidl_generator_py INTERFACE_INCLUDE_DIRECTORIES)

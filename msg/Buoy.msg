@@ -12,3 +12,5 @@ bool has_ais_position
 float64 ais_latitude   # Where it reports itself to be.
 float64 ais_longitude
 bool off_position      # It reports that it has left its station, and is looked for at its AIS position.
+bool seasonal          # It is lifted for part of the year, so it is never called missing.
+float32 accuracy_m     # Standard deviation of the position, beyond that of an official chart.

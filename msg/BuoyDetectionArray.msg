@@ -8,3 +8,4 @@ float32 camera_port_m
 float32 view_starboard_rad  # The bearings of the frame's two edges.
 float32 view_port_rad
 BuoyDetection[] detections  # Nearest first.
+TrackedObject[] unnamed     # What looks like a mark and has no name, yet or at all.

@@ -1,9 +1,12 @@
 import json
+import random
 
 import numpy as np
 import pytest
 
 from vision_chart_assoc.evaluation.metrics import Tally, average_precision
+from vision_chart_assoc.evaluation.scene_metrics import SceneTally
+from vision_chart_assoc.evaluation.tracking_metrics import count_tracks
 from vision_chart_assoc.geometry.boxes import from_centres
 
 
@@ -44,3 +47,33 @@ def test_nothing_scores_zero():
 def test_average_precision():
     scores, labelled = np.array([0.9, 0.8, 0.7, 0.1]), np.array([True, False, True, True])
     assert average_precision(scores, labelled, np.array([1, 0, 1, 0.2])) == pytest.approx((1 + 2 / 3) / 3)
+
+
+def shuffled_tracks(seed):
+    """Five drifting objects, followed with loose boxes, gaps, false tracks and changes of id."""
+    rng, frames, ids = random.Random(seed), [], list(range(5))
+    for frame in range(80):
+        truth = {key: [30 * key + frame, 0, 30 * key + frame + 20, 40] for key in range(5) if rng.random() < 0.9}
+        ids = [rng.randrange(5, 10**6) if rng.random() < 0.03 else each for each in ids]
+        found = {
+            ids[key]: [edge + rng.uniform(-6, 6) for edge in at] for key, at in truth.items() if rng.random() < 0.85
+        }
+        frames.append((truth, {**found, -1: [frame, 0, frame + 22, 44]} if rng.random() < 0.3 else found))
+    return frames
+
+
+def test_the_tracking_scores_are_those_of_trackeval():
+    # From TrackEval 1.3.0: HOTA, Identity and CLEAR, combined over the two sequences.
+    scores = (count_tracks(shuffled_tracks(1)) + count_tracks(shuffled_tracks(2))).scores()
+    assert scores == pytest.approx({"hota": 0.4053751282, "idf1": 0.5862815884, "mota": 0.6601941748}, abs=1e-9)
+
+
+def test_a_false_obstacle_on_land_is_not_counted_and_q_is_the_product():
+    mask, scenes = np.ones((100, 100), np.uint8), SceneTally()
+    mask[:20], mask[20:40], mask[60:70, 10:20] = 2, 0, 0
+    boat, speck = [10, 60, 20, 70], [80, 80, 82, 82]
+    found = [[13, 60, 23, 70], [50, 22, 60, 38], [50, 60, 60, 70], [11, 61, 15, 65]]
+    scenes.add_boxes(np.array(found, float), np.array([boat, speck], float), mask)
+    scenes.add_mask(np.where(mask == 2, 2, 1).astype(np.uint8), mask)
+    miou = (0 + 5900 / 8000 + 1) / 3
+    assert scenes.scores() == pytest.approx({"obstacle_f1": 2 / 4, "mask_miou": miou, "q": miou / 2})

@@ -26,6 +26,7 @@ from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.craft import draw_vessel
 from vision_chart_assoc.simulation.marks import draw_mark
 from vision_chart_assoc.simulation.panorama import Prop
 from vision_chart_assoc.simulation.photograph import Exposure
@@ -50,10 +51,11 @@ def view_of(size, field_deg, height_m, roll_deg=0, pitch_deg=0, yaw_deg=0, **len
 def photograph(view, queries, height_m=4):
     weather = replace(random_weather(Chance(1)), light=np.ones(3), visibility_m=1e5, glitter=0.0)
     rows = zip(queries.marks, queries.range_m, queries.bearing_rad, strict=True)
-    picture, shown = Exposure(view).take(
+    taken = Exposure(view).take(
         weather, [Prop(draw_mark(Chance(2), mark, 400), -to, far, height_m, mark=mark) for mark, far, to in rows]
     )
-    return (picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8), {each.prop.mark.id: each.box for each in shown}
+    image = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8)
+    return image, {each.prop.mark.id: each.box for each in taken.marks}
 
 
 def associate(model, image, view, queries):
@@ -92,8 +94,28 @@ def test_nothing_is_named_on_empty_water_or_when_virtual_or_when_two_marks_fit_o
     assert not associate(model, image, view, replace(one, marks=[replace(RED, virtual=True)])).scores.any()
     assert not associate(model, photograph(view, one.take([]))[0], view, one).visible.any()
     assert not associate(model, image * 0, view, one).visible.any()
-    uncharted = associate(model, image, view, one.take(np.zeros(0, int))).candidates
+    uncharted = associate(model, image, view, one.take(np.zeros(0, int))).survey.marks
     assert box.iou(uncharted.boxes[0], truth["red"]) > 0.5
+
+
+def test_the_mask_the_horizon_and_a_boat_come_from_the_same_frame(model):
+    view, weather = (
+        view_of((960, 540), 70, 3, roll_deg=4),
+        replace(random_weather(Chance(1)), light=np.ones(3), glitter=0.0),
+    )
+    taken = Exposure(view).take(weather, [Prop(draw_vessel(Chance(3), 200), 0.2, 120, 5, craft=True)])
+    askew = replace(view, attitude=Attitude(math.radians(4.6), math.radians(0.5)))
+    image, nothing = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8), Queries([], np.empty(0), np.empty(0))
+    survey = associate(model, image, askew, nothing).survey
+    assert (survey.surfaces.mask() == taken.surfaces % 3).mean() > 0.98
+    horizon = survey.surfaces.sea_horizon()
+    assert len(horizon) >= 5 and abs(view.directions(horizon)[1] * view.camera.fy).max() < 1.5
+    assert box.iou(survey.obstacles, taken.craft[0].box).max() > 0.5
+
+
+def test_int8_scores_what_fp32_does(data_set, vca):
+    int8, fp32 = (json.loads(vca("eval", data_set / "val", "--json", "--precision", each)) for each in ("auto", "fp32"))
+    assert int8 != fp32 and int8 == pytest.approx(fp32, abs=0.04) and int8["q"] > 0.4
 
 
 def test_one_object_is_never_two_marks():
@@ -169,7 +191,7 @@ def test_a_model_of_a_later_format_is_refused(tmp_path):
 def test_the_score_on_the_photographs(photos, vca):
     scores = json.loads(vca("eval", photos, "--json"))
     assert list(scores) == ["precision", "recall", "f1", "miou", "overall"]
-    assert scores["overall"] >= 0.71 and scores["precision"] >= 0.9
+    assert scores["overall"] >= 0.78 and scores["precision"] >= 0.9
 
 
 @pytest.fixture
@@ -204,6 +226,8 @@ def test_the_report_adds_up(folder, tmp_path, vca):
         ("queries/008_00003.txt", "0 100 5 1 1\n0 100 5 1 1", "008_00003.txt:2: the id 0 is repeated"),
         ("labels/008_00003.txt", "99 0.5 0.5 0.1 0.1", "008_00003.txt:1: there is no query 99"),
         ("labels/008_00003.txt", "0 480 270 10 20", "008_00003.txt:1: a box is centre and size"),
+        ("obstacles/008_00003.txt", "0 480 270 10 20", "008_00003.txt:1: a box is centre and size"),
+        ("masks/008_00003.png", "junk", "008_00003.png cannot be read"),
         ("imu/008_00003.txt", "nan 0 0", "008_00003.txt:1"),
         ("imu/008_00003.txt", None, "008_00003.txt is missing"),
         ("images/008_00003.png", None, "008_00003.txt has no image"),

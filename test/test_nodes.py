@@ -34,9 +34,9 @@ from vision_chart_assoc.chart.mark import Mark, MarkList
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.evaluation.benchmark import render_shots
-from vision_chart_assoc.evaluation.replay import result_record
+from vision_chart_assoc.evaluation.records import result_record
 from vision_chart_assoc.geometry.attitude import Attitude
-from vision_chart_assoc.geometry.geodesy import displace
+from vision_chart_assoc.geometry.geodesy import displace, distance_m
 from vision_chart_assoc.messages import mark_list_message
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.results import Status
@@ -46,11 +46,12 @@ from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.ros.shell import LATCHED, drain, make, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
+from vision_chart_assoc.simulation.voyage import Plan
 
 
 @pytest.fixture(scope="module")
 def shot():
-    return render_shots((960, 540), 8, voyages=1)[0]
+    return render_shots(Plan(), 8, voyages=1, frames=1)[0]
 
 
 @pytest.fixture(scope="module")
@@ -211,6 +212,31 @@ class TestOneVessel:
             (result.seen[0].range_m, result.seen[0].bearing_rad), rel=1e-3
         )
         rig.wait(lambda: rig.stage.node.count_subscribers("image_raw") == 1)
+
+    def test_the_watch_is_published_and_can_be_reset(self, rig):
+        kinds = {"status": "MarkStatusArray", "sensor_bias": "SensorBias", "obstacles": "ObstacleArray"}
+        kinds = {topic: f"vision_chart_assoc/msg/{kind}" for topic, kind in kinds.items()}
+        kinds.update(visual_fix="sensor_msgs/msg/NavSatFix", mask="sensor_msgs/msg/Image")
+        heard = {topic: [] for topic in kinds}
+        subscriptions = [rig.listen(f"buoys/{topic}", kind, heard[topic].append) for topic, kind in kinds.items()]
+        rig.wait(
+            lambda: (
+                all(heard.values())
+                and heard["sensor_bias"][-1].pitch_rad.determined
+                and heard["visual_fix"][-1].status.status == 0
+            )
+        )
+        fix, mask = heard["visual_fix"][-1], decode_image(heard["mask"][-1])[..., 0]
+        assert distance_m((fix.latitude, fix.longitude), rig.position) < 3 * math.sqrt(
+            sum(fix.position_covariance[:5:4])
+        )
+        assert (mask[20, 480], mask[380, 200]) == (2, 1)
+        assert any(each.status == Status.SEEN and each.track_id for each in heard["status"][-1].marks)
+        rig.wait(
+            lambda: rig.send("buoys/reset", types.make("std_msgs/msg/Empty")) or "are reset" in rig.log.read_text()
+        )
+        for subscription in subscriptions:
+            rig.stage.node.destroy_subscription(subscription)
 
     def test_ais_and_a_users_own_list_join_the_chart(self, rig, shot):
         def statuses():

@@ -16,21 +16,22 @@ from vision_chart_assoc.ros import launching
 from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
 
 LAYERS = [
-    {"errors", "shipped", "__version__"},
+    {"errors", "shipped", "workers", "__version__"},
     {"files"},
     {"tables", "geometry", "configuration"},
     {"chart"},
     {"results", "association"},
     {"messages", "drawing"},
     {"sensors"},
+    {"tracking"},
     {"pipeline"},
     {"recordings"},
-    {"simulation"},
+    {"simulation", "labelling"},
     {"evaluation"},
     {"learning", "ros"},
     {"cli"},
 ]
-ONLY_IMPORTER = {"torch": "learning", "torchvision": "learning", "scipy": "learning", "rclpy": "ros"}
+ONLY_IMPORTER = {"torch": "learning", "torchvision": "learning", "rclpy": "ros"}
 
 
 def imports(path):

@@ -7,7 +7,9 @@ import socket
 import subprocess
 import sys
 
+import cv2
 import numpy as np
+import onnx
 import pytest
 import torch
 import two_workers
@@ -20,6 +22,7 @@ from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.evaluation.folders import run_folder
 from vision_chart_assoc.geometry.boxes import centres
 from vision_chart_assoc.learning import loop
+from vision_chart_assoc.learning.embedded import embedded_input
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.fusion import marginals
 from vision_chart_assoc.learning.weights import read_state
@@ -67,7 +70,7 @@ def test_the_matcher_is_exact_for_two_marks_and_one_object():
 def test_the_shipped_onnx_files_are_the_shipped_weights():
     folder, rng = shipped.MODELS / "horizon", np.random.default_rng(8)
     networks = HorizonNetworks.load(folder)
-    queries, candidates = (rng.random((1, *shape), np.float32) * 0.02 for shape in ((3, 9), (4, 14)))
+    queries, candidates = (rng.random((1, *shape), np.float32) * 0.02 for shape in ((3, 9), (4, 17)))
     queries[..., 2] = 300
     for name, inputs in {
         "proposer": [rng.integers(256, size=(1, 48, 160, 3), dtype=np.uint8)],
@@ -77,6 +80,19 @@ def test_the_shipped_onnx_files_are_the_shipped_weights():
         with torch.no_grad():
             expected = getattr(networks, name)(*map(torch.from_numpy, inputs)).numpy()
         assert Network(folder / f"{name}.onnx", ONE_CORE)(*inputs) == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_embedded_export_is_static_int8_and_finds_the_water(tmp_path, data_set, vca):
+    vca("export", "--embedded", "--out", path := tmp_path / "e.onnx")
+    graph, folder = onnx.load(path).graph, AtonFolder(data_set / "val", labelled=True)
+    assert [[axis.dim_value for axis in each.type.tensor_type.shape.dim] for each in graph.input] == [[1, 3, 384, 768]]
+    weights = {
+        kind: sum(math.prod(each.dims) for each in graph.initializer if each.data_type == kind) for kind in (1, 3)
+    }
+    assert weights[onnx.TensorProto.INT8] > 50 * weights[onnx.TensorProto.FLOAT]
+    mask = Network(path, ONE_CORE)(embedded_input(folder.image(folder.stems[0])))[0].argmax(axis=0)
+    truth = cv2.resize(folder.mask(folder.read(folder.stems[0])), (768, 384), interpolation=cv2.INTER_NEAREST)
+    assert (mask == truth).mean() > 0.8
 
 
 def test_a_short_horizon_run_learns_and_gives_a_model_that_runs(tmp_path, data_set, vca):

@@ -56,11 +56,15 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
+def refuse_taken(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists. Give another name, or delete it.")
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """A path for the block to make a folder at, which becomes `path` if the block ends well."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(f"{path} already exists. Give another name, or delete it.")
+    refuse_taken(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
         made = Path(scratch) / path.absolute().name

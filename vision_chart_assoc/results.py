@@ -13,6 +13,28 @@ class Status(IntEnum):
     UNSEEN = 0
     SEEN = 1
     VIRTUAL = 2
+    HIDDEN = 3
+    AMBIGUOUS = 4
+    MISSING = 5
+    OFF_STATION = 6
+    UNCHARTED = 7
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+ALERTS = (Status.MISSING, Status.OFF_STATION, Status.UNCHARTED)
+
+
+class Agreement(IntEnum):
+    """Of the marks in view with the GNSS and the compass."""
+
+    UNCHECKED = 0
+    AGREES = 1
+    GNSS_WRONG = 2
+    COMPASS_WRONG = 3
+    CANNOT_TELL = 4
 
 
 @dataclass(frozen=True)
@@ -27,6 +49,65 @@ class Detection:
     observed: tuple[float, ...] = NOWHERE[:2]
     """Latitude and longitude."""
     observed_covariance: tuple[float, ...] = NOWHERE
+    track_id: int = 0
+
+    @property
+    def has_box(self) -> bool:
+        return not math.isnan(self.box[0])
+
+
+@dataclass(frozen=True)
+class Object:
+    """Something in view that has no name: a craft, or what looks like a mark."""
+
+    track_id: int
+    box: tuple[float, ...]
+    score: float
+    bearing_rad: float
+    range_m: float = math.nan
+    observed: tuple[float, ...] = NOWHERE[:2]
+    observed_covariance: tuple[float, ...] = NOWHERE
+    uncharted: bool = False
+
+
+@dataclass(frozen=True)
+class MarkReport:
+    """What the watch has concluded about a mark, in view or not."""
+
+    mark: Mark
+    status: Status
+    track_id: int = 0
+    observed: tuple[float, ...] = NOWHERE[:2]
+    observed_covariance: tuple[float, ...] = NOWHERE
+    station_radius_m: float = 0.0
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    deviation: float
+    determined: bool
+
+
+@dataclass(frozen=True)
+class SensorBias:
+    """By how much each reads high, and by how much the camera's stamps are late."""
+
+    heading_rad: Estimate
+    pitch_rad: Estimate
+    roll_rad: Estimate
+    clock_s: Estimate
+    fed_back: bool
+
+
+@dataclass(frozen=True)
+class PositionCheck:
+    agreement: Agreement = Agreement.UNCHECKED
+    marks: int = 0
+    position: tuple[float, ...] = NOWHERE[:2]
+    """Of the camera, by the marks alone."""
+    covariance: tuple[float, ...] = NOWHERE
+    from_gnss_m: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -37,6 +118,11 @@ class FrameResult:
     detections: tuple[Detection, ...] = ()
     camera_offset_m: tuple[float, float] = (0.0, 0.0)
     view_rad: tuple[float, float] = (0.0, 0.0)
+    unnamed: tuple[Object, ...] = ()
+    obstacles: tuple[Object, ...] = ()
+    reports: tuple[MarkReport, ...] = ()
+    bias: SensorBias | None = None
+    check: PositionCheck = PositionCheck()
 
     @property
     def valid(self) -> bool:
@@ -44,7 +130,8 @@ class FrameResult:
 
     @property
     def seen(self) -> list[Detection]:
-        return [each for each in self.detections if each.status is Status.SEEN]
+        """The marks that are named in this frame."""
+        return [each for each in self.detections if each.status in (Status.SEEN, Status.OFF_STATION) and each.has_box]
 
     @property
     def boxes(self) -> dict[str, tuple[float, ...]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.candidates import Candidates
+from vision_chart_assoc.association.finder import Survey
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,6 @@ class Association:
     bearing_rad: np.ndarray
     slope: np.ndarray
     """Of the box's waterline."""
-    candidates: Candidates | None = None
+    survey: Survey | None = None
     probabilities: np.ndarray | None = None
-    """Over the candidates, and last over "none"."""
+    """Over the survey's marks, and last over "none"."""

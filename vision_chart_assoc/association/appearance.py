@@ -1,15 +1,27 @@
 """What a chart and a picture can both say about a mark's looks."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 
 TRAITS = ("red", "green", "yellow", "black", "white", "buoy")
 _SEEN_AS = {"orange": "red", "amber": "yellow", "brown": "black"}
+_HEIGHTS_M = {"can": 2.0, "conical": 2.0, "spherical": 1.5, "barrel": 1.2, "spar": 3.0, "tower": 9.0, "lattice": 8.0}
+
+
+def typical_height_m(mark: Mark) -> float:
+    return _HEIGHTS_M.get(mark.shape, 4.5 if mark.shape else 3.0)
 
 
 def traits(mark: Mark) -> np.ndarray:
     """For each of TRAITS: 1 if the mark has it, -1 if not, 0 if the chart does not say."""
-    colours = {_SEEN_AS.get(colour, colour) for colour in mark.colours}
+    return _traits(mark.colours, mark.kind)
+
+
+@lru_cache(maxsize=1024)
+def _traits(charted: tuple[str, ...], kind: str) -> np.ndarray:
+    colours = {_SEEN_AS.get(colour, colour) for colour in charted}
     has_colour = [(1 if name in colours else -1) if colours else 0 for name in TRAITS[:-1]]
-    return np.array([*has_colour, {"buoy": 1, "beacon": -1}.get(mark.kind, 0)], np.float32)
+    return np.array([*has_colour, {"buoy": 1, "beacon": -1}.get(kind, 0)], np.float32)

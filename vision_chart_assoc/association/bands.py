@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.association.pyramid import Pyramid
-from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
 
 _HANDOVER_PX = 14
@@ -19,6 +18,7 @@ _HANDOVER_PX = 14
 _SHORTEST_MARK_M = 1.5
 _HEADROOM_PX, _FOOTROOM_PX = 24, 8
 _COARSEST_ROWS = 48
+_FAN = np.linspace(0, 1, 25)
 _SIZE_STEP = 16
 """The proposer's coarsest stride."""
 
@@ -64,15 +64,18 @@ class Band:
         return np.stack(horizon.to_frame(along, below), axis=-1)
 
 
+def horizon_margin_px(view: View, tilt_sd_rad: float) -> float:
+    return 2.5 * tilt_sd_rad * view.camera.fy
+
+
 def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
     camera = view.camera
-    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1], [0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]])
-    border = corners * (camera.width, camera.height)
+    border, _ = camera.border
     horizon = _trace_horizon(view, border)
     along, down = _turn(border, horizon.tilt_rad)
     left, right = float(along.min()), float(along.max())
     highest, lowest = float(down.min() - horizon.down.max()), float(down.max() - horizon.down.min())
-    margin_px = 2.5 * tilt_sd_rad * camera.fy
+    margin_px = horizon_margin_px(view, tilt_sd_rad)
     depth_px = _HANDOVER_PX * view.mount.height_m / _SHORTEST_MARK_M + _FOOTROOM_PX
     bands = []
     coarsest = max(1, int(math.log2(max(1, camera.height / _COARSEST_ROWS))))
@@ -91,13 +94,10 @@ def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
 
 
 def _trace_horizon(view: View, border: np.ndarray) -> Horizon:
-    bearings, slopes = view.directions(border)
-    axis = view.axis_bearing_rad
-    offsets = wrap(bearings - axis)
+    (starboard, port), slopes = view.sides_rad, view.border_directions[1].tolist()
     # The lens model says nothing outside the frame, so a horizon that is out there follows the nearest line inside.
-    slope = float(np.clip(0, slopes.min(), slopes.max()))
-    fan = axis + np.linspace(offsets.min(), offsets.max(), 25)
-    line = view.pixels(fan[::-1], np.full_like(fan, slope))
+    slope = min(max(0.0, min(slopes)), max(slopes))
+    line = view.pixels(view.axis_bearing_rad + port + (starboard - port) * _FAN, np.full_like(_FAN, slope))
     line = line[np.isfinite(line).all(axis=1)]
     if len(line) < 2:
         line = border[-2:]

@@ -6,7 +6,6 @@ Bearings are from the camera's axis, so that they never wrap.
 import numpy as np
 
 from vision_chart_assoc.association.candidates import Candidates
-from vision_chart_assoc.association.projection import field_of_view
 from vision_chart_assoc.association.queries import Errors
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
@@ -26,5 +25,5 @@ def candidate_rows(view: View, candidates: Candidates) -> np.ndarray:
 
 
 def setting_row(view: View, errors: Errors) -> np.ndarray:
-    row = (errors.heading_rad, errors.tilt_rad, errors.position_m, view.camera.fy, *field_of_view(view))
+    row = (errors.heading_rad, errors.tilt_rad, errors.position_m, view.camera.fy, *view.sides_rad)
     return np.array(row, np.float32)

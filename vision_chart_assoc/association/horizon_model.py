@@ -6,7 +6,7 @@ import numpy as np
 
 from vision_chart_assoc.association import fusion_inputs
 from vision_chart_assoc.association.answer import Association
-from vision_chart_assoc.association.candidates import CandidateFinder
+from vision_chart_assoc.association.finder import Finder
 from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.projection import Prior, could_be_in_view
 from vision_chart_assoc.association.queries import Errors, Queries
@@ -20,8 +20,8 @@ MOST_QUERIES = 256
 class HorizonModel:
     def __init__(self, folder: Path, info: ModelInfo, runtime: Runtime) -> None:
         self.folder, self.info = folder, info
-        proposer, refiner = (Network(folder / name, runtime) for name in ("proposer.onnx", "refiner.onnx"))
-        self._finder, self.provider = CandidateFinder(proposer, refiner), proposer.provider
+        self._finder = Finder(folder, runtime)
+        self.provider = self._finder.provider
         # Hundreds of tiny operations: neither threads nor a GPU make them faster.
         self._fusion = Network(folder / "fusion.onnx", ONE_CORE)
 
@@ -37,7 +37,8 @@ class HorizonModel:
         """`image` is BGR bytes of the size that `view.camera` states."""
         asked = np.flatnonzero(self.select(view, queries, errors) & queries.physical())
         asked = asked[np.argsort(queries.range_m[asked], kind="stable")[:MOST_QUERIES]]
-        candidates = self._finder.find(image, view, errors.tilt_rad, prior.bearing_rad[asked])
+        survey = self._finder.find(image, view, errors.tilt_rad, prior.bearing_rad[asked])
+        candidates = survey.marks
         probabilities = np.zeros((len(queries), len(candidates) + 1), np.float32)
         probabilities[:, -1] = 1
         if len(asked) and len(candidates):
@@ -52,7 +53,7 @@ class HorizonModel:
         offers = np.column_stack([candidates.boxes, candidates.bearing_rad, candidates.slope])
         chosen = np.vstack([offers, np.zeros(6)])[np.where(scores > 0, matches, -1)]
         visible = scores >= self.info.threshold
-        return Association(scores, visible, chosen[:, :4], chosen[:, 4], chosen[:, 5], candidates, probabilities)
+        return Association(scores, visible, chosen[:, :4], chosen[:, 4], chosen[:, 5], survey, probabilities)
 
 
 def best_matches(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """A frame at full, half, quarter... resolution, and the patches cut from it."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ class Pyramid:
             )
         return self._levels[level]
 
-    def patch(self, centre: np.ndarray, step_px: float, tilt_rad: float) -> np.ndarray:
+    def patch(self, centre: Sequence[float], step_px: float, tilt_rad: float) -> np.ndarray:
         """A square round `centre`, a sample every `step_px`, whose rows run at `tilt_rad` across the frame."""
         level = max(0, math.floor(math.log2(step_px) + 0.3))
         shrink = 0.5**level

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
+from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.errors import InputError
 
 _MOST_USEFUL_THREADS = 4
@@ -22,6 +23,24 @@ class Runtime:
     """cpu, cuda, tensorrt, or auto for CUDA where it works."""
     threads: int = 0
     """0 is one for each core, up to four."""
+    precision: str = "auto"
+    """fp32, or auto for INT8 on the CPU where the model has it."""
+
+    @classmethod
+    def of(cls, config: VesselConfig) -> "Runtime":
+        return cls(config.provider, config.threads, config.precision)
+
+    @property
+    def cores(self) -> int:
+        return self.threads or min(os.cpu_count() or 1, _MOST_USEFUL_THREADS)
+
+    def choose(self, path: Path) -> Path:
+        on_cpu = self.provider == "cpu" or _CUDA not in onnxruntime.get_available_providers()
+        return int8_twin(path) if self.precision == "auto" and on_cpu and int8_twin(path).is_file() else path
+
+
+def int8_twin(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}_int8")
 
 
 ONE_CORE = Runtime("cpu", 1)
@@ -32,7 +51,7 @@ class Network:
 
     def __init__(self, path: Path, runtime: Runtime) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = runtime.threads or min(os.cpu_count() or 1, _MOST_USEFUL_THREADS)
+        options.intra_op_num_threads = runtime.cores
         # Each session has its own threads, and idle ones that spin take the cores from the next network.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3

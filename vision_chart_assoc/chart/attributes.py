@@ -12,6 +12,9 @@ from vision_chart_assoc.geometry.geodesy import on_earth
 from vision_chart_assoc.tables import field_key
 
 _LONGEST_TEXT = 200
+_YES = ("true", "yes", "y", "x", "1", "wahr", "vrai")
+_PERIODIC = {"5", "periodic", "intermittent", "seasonal"}
+"""As a status. The first is S-57's code."""
 _CONTROLS = dict.fromkeys((*range(32), 127), " ")
 _COLOURS = [
     "white",
@@ -95,6 +98,11 @@ def make_mark(attributes: Mapping[str, Any], lat: float, lon: float, place: str,
     colours = _colours(first(f"seamark{osm_type}colour", "colours", "colour", "colors", "color"))
     colours = colours or _colours(first("seamarkdaymarkcolour", "seamarktopmarkcolour"))
     mmsi = first("mmsi", "seamarkradiostationmmsi", "seamarkvirtualatonmmsi")
+    season = _season(
+        first("persta", "seamarkperiodstart"), first("perend", "seamarkperiodend"), first("datsta"), first("datend")
+    )
+    status = re.sub(r"^\(\d+:", "", first("status", "seamarkstatus"))
+    accuracy = re.match(r"\d{1,4}([.,]\d+)?", first("accuracym", "posacc"))
     return Mark(
         id=first("id", "lnam", "buoyid", "markid", "identifier") or default_id or f"{lat:.6f},{lon:.6f}",
         lat=lat,
@@ -103,10 +111,10 @@ def make_mark(attributes: Mapping[str, Any], lat: float, lon: float, place: str,
         kind=kind,
         shape=_shape(kind, first(f"seamark{osm_type}shape", "shape", "boyshp", "bcnshp") or described),
         colours=colours or tuple(word for word in _words(described) if word in _COLOURS),
-        season=_season(
-            first("persta", "seamarkperiodstart"), first("perend", "seamarkperiodend"), first("datsta"), first("datend")
-        ),
-        virtual=osm_type == "virtualaton" or first("virtual").lower() in ("true", "yes", "y", "x", "1", "wahr", "vrai"),
+        season=season,
+        seasonal=bool(season or _PERIODIC & set(_words(status))) or first("seasonal").lower() in _YES,
+        accuracy_m=float(accuracy[0].replace(",", ".")) if accuracy else 0.0,
+        virtual=osm_type == "virtualaton" or first("virtual").lower() in _YES,
         mmsi=int(mmsi) if mmsi.isdecimal() and len(mmsi) <= 9 else 0,
     )
 

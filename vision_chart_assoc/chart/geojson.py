@@ -58,6 +58,7 @@ def write_geojson(path: Path, marks: Iterable[Mark]) -> None:
 def _feature(mark: Mark) -> dict[str, Any]:
     properties = {name: getattr(mark, name) for name in ("id", "name", "kind", "shape", "colours", "virtual")}
     properties["mmsi"] = mark.mmsi or None
+    properties.update({name: value for name in ("seasonal", "accuracy_m") if (value := getattr(mark, name))})
     if mark.ais_position:
         properties.update(ais_lat=mark.ais_position[0], ais_lon=mark.ais_position[1], off_position=mark.off_position)
     return {

@@ -39,6 +39,10 @@ class Mark:
     mmsi: int = 0
     ais_position: tuple[float, float] | None = None
     off_position: bool = False
+    seasonal: bool = False
+    """It is lifted and laid on dates that are only roughly kept, so its absence is no news."""
+    accuracy_m: float = 0.0
+    """The standard deviation of its position, beyond that of an official chart."""
 
     @property
     def label(self) -> str:

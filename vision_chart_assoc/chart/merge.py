@@ -102,6 +102,7 @@ def _combine(marks: list[Mark]) -> Mark:
             kind=other.kind if best.kind == "unknown" else best.kind,
             shape=best.shape or other.shape,
             colours=best.colours or other.colours,
+            seasonal=best.seasonal or other.seasonal,
             mmsi=best.mmsi or other.mmsi,
             ais_position=reporting.ais_position,
             off_position=reporting.off_position,

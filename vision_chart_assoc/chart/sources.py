@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vision_chart_assoc.chart.ais import holds_ais, read_ais_log
@@ -34,6 +34,7 @@ _READERS: dict[str, Callable[[Path], list[Mark]]] = {
 }
 _LOG_SUFFIXES = (".txt", ".log", ".nmea", ".aivdm", ".ais")
 _CELL, _LIST, _OPEN_DATA, _AIS = range(4)
+_OPEN_DATA_ACCURACY_M = 15.0
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ def _load_file(path: Path) -> _Source:
         )
     marks = reader(path)
     open_data = bool(marks) and marks[0].id.startswith(("node/", "way/"))
+    if open_data:
+        marks = [replace(mark, accuracy_m=mark.accuracy_m or _OPEN_DATA_ACCURACY_M) for mark in marks]
     return _Source((_OPEN_DATA if open_data else _LIST, 0, path.name), marks)
 
 

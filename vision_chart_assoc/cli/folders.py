@@ -20,7 +20,7 @@ def add_commands(commands: options.Commands) -> None:
         options.add_model(parser)
         options.add_config(parser)
     predicting.add_argument("--out", type=Path, required=True, metavar="F.jsonl")
-    scoring.add_argument("--json", action="store_true", help="print only the five scores, as JSON")
+    scoring.add_argument("--json", action="store_true", help="print only the overall scores, as JSON")
     scoring.add_argument(
         "--report", type=Path, metavar="DIR", help="also write a plot and pictures of the worst frames"
     )
@@ -40,25 +40,36 @@ def predict(arguments: argparse.Namespace) -> None:
 
 def evaluate(arguments: argparse.Namespace) -> None:
     """Score a model on a labelled ATON-layout folder."""
-    from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, tally, tally_by_distance
+    from vision_chart_assoc.evaluation.folders import (
+        DISTANCE_BIN_M,
+        score_scenes,
+        tally,
+        tally_by_distance,
+        tally_by_height,
+    )
+    from vision_chart_assoc.evaluation.scene_metrics import SceneTally
 
     folder, running = _run(arguments, labelled=True)
-    outcomes = list(running)
+    outcomes = list(score_scenes(folder, running, scenes := SceneTally()))
     total = tally(outcomes)
     if arguments.report:
         from vision_chart_assoc.evaluation.folder_report import write_report
 
         write_report(folder, outcomes, arguments.report)
     if arguments.json:
-        print(json.dumps(total.scores()))
+        print(json.dumps({**total.scores(), **scenes.scores()}))
         return
     print(f"{len(outcomes)} samples, {total.labelled} labels")
-    for name, value in {**total.scores(), "identity accuracy": total.identity_accuracy}.items():
+    for name, value in {**total.scores(), "identity accuracy": total.identity_accuracy, **scenes.scores()}.items():
         print(f"{name:<18} {value:.4f}")
     print(f"\n{'distance (m)':<14}{'labels':>7}{'F1':>8}{'mIoU':>8}")
     for edge, each in tally_by_distance(outcomes).items():
         span, scores = f"{edge}-{edge + DISTANCE_BIN_M}", each.scores()
         print(f"{span:<14}{each.labelled:>7}{scores['f1']:>8.3f}{scores['miou']:>8.3f}")
+    print(f"\n{'height (px)':<14}{'labels':>7}{'recall':>8}{'mIoU':>8}")
+    for edge, each in tally_by_height(outcomes).items():
+        scores = each.scores()
+        print(f"{f'from {edge}':<14}{each.labelled:>7}{scores['recall']:>8.3f}{scores['miou']:>8.3f}")
 
 
 def _run(arguments: argparse.Namespace, labelled: bool) -> tuple["AtonFolder", Iterator["Outcome"]]:
@@ -69,4 +80,4 @@ def _run(arguments: argparse.Namespace, labelled: bool) -> tuple["AtonFolder", I
 
     folder = AtonFolder(arguments.folder, labelled, arguments.config, arguments.camera)
     config = options.with_model(folder.config, arguments)
-    return folder, run_folder(folder, open_model(config.model, Runtime(config.provider, config.threads)))
+    return folder, run_folder(folder, open_model(config.model, Runtime.of(config)))

@@ -3,15 +3,18 @@
 import argparse
 import importlib.util
 import json
-import os
+import math
 import sys
 import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vision_chart_assoc.cli import options
 from vision_chart_assoc.errors import InputError
+
+if TYPE_CHECKING:
+    from vision_chart_assoc.simulation.voyage import Plan
 
 _DEMO_SEED = 14
 """A clear day."""
@@ -26,6 +29,11 @@ def add_commands(commands: options.Commands) -> None:
     options.add_model(parser)
     parser.add_argument("--size", type=options.size, default=(960, 540), metavar="WxH")
     parser.add_argument("--queries", type=options.between(int, 0, 256), default=8, metavar="N")
+    parser.add_argument("--height", type=options.between(float, 1, 30), default=3.5, metavar="M", help="of the camera")
+    parser.add_argument(
+        "--roll", type=options.between(float, -45, 45), default=0.0, metavar="DEGREES", help="a steady heel"
+    )
+    parser.add_argument("--onnx", action="store_true", help="also export the published network, and time that")
     parser.add_argument("--frames", type=options.between(int, 1, 100_000), default=300, metavar="N")
     parser.add_argument(
         "--node", type=options.between(float, 1, 86_400), metavar="SECONDS", help="time the live node at 30 Hz instead"
@@ -68,31 +76,39 @@ def bench(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(figures, default=asdict))
     else:
-        print("\n".join(f"{name:<32} {value}" for name, value in figures.items()))
+        print("\n".join(f"{name:<34} {value}" for name, value in figures.items()))
 
 
 def _bench_pipeline(arguments: argparse.Namespace) -> dict[str, Any]:
+    from vision_chart_assoc.association.runtime import Runtime
     from vision_chart_assoc.configuration.loader import load_config
     from vision_chart_assoc.evaluation.benchmark import render_shots, time_calls, time_pipeline
 
     config = options.with_model(load_config("demo"), arguments)
-    config = replace(config, threads=config.threads or min(os.cpu_count() or 1, 4))
-    shots = render_shots(arguments.size, arguments.queries)
-    ours, facts = time_pipeline(config, shots, arguments.frames)
-    figures: dict[str, Any] = {name: facts[name] for name in ("model", "provider", "projection")}
+    cameras = {name: replace(each, height_m=arguments.height) for name, each in config.cameras.items()}
+    config = replace(config, threads=Runtime.of(config).cores, cameras=cameras)
+    shots = render_shots(_plan(arguments), arguments.queries, voyages=4, frames=40)
+    ours = time_pipeline(config, shots, arguments.frames)
+    figures: dict[str, Any] = {name: ours.facts[name] for name in ("model", "provider", "projection")}
+    figures.update(frame="{}x{}".format(*arguments.size), queries=arguments.queries, threads=config.threads)
     figures.update(
-        frame="{}x{}".format(*arguments.size), queries=arguments.queries, threads=config.threads, pipeline=ours
+        {"pipeline": ours.whole, "of which tracking": ours.tracking, "tracks published": round(ours.tracks, 1)}
     )
     if not importlib.util.find_spec("torchvision"):
         return {**figures, "published network": "not timed: it needs the train extra (pip install '.[train]')"}
-    from vision_chart_assoc.learning.paper.timing import published_forward_pass
+    from vision_chart_assoc.learning.paper.timing import published_forward_passes
 
-    theirs = time_calls(published_forward_pass(shots[0].image, max(1, arguments.queries), config.threads), 7)
-    return {
-        **figures,
-        "published network, PyTorch CPU": theirs,
-        "speed-up": round(theirs.median_ms / ours.median_ms, 1),
-    }
+    passes = published_forward_passes(shots[0].image, max(1, arguments.queries), config.threads, arguments.onnx)
+    for runtime, forward in passes.items():
+        figures[f"published network, {runtime}"] = theirs = time_calls(forward, 7)
+        figures[f"speed-up over {runtime}"] = round(theirs.mean_ms / ours.whole.mean_ms, 1)
+    return figures
+
+
+def _plan(arguments: argparse.Namespace) -> "Plan":
+    from vision_chart_assoc.simulation.voyage import Plan
+
+    return Plan(size=arguments.size, height_m=arguments.height, heel_rad=math.radians(arguments.roll))
 
 
 def _bench_node(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -102,9 +118,9 @@ def _bench_node(arguments: argparse.Namespace) -> dict[str, Any]:
     from vision_chart_assoc.ros.live_benchmark import time_node
     from vision_chart_assoc.ros.stage import Stage
 
-    shots = render_shots(arguments.size, arguments.queries, voyages=1)
+    (shot,) = render_shots(_plan(arguments), arguments.queries, voyages=1, frames=1)
     with Stage(log=sys.stderr) as stage:
-        timing = time_node(stage, arguments.model, shots, arguments.node, 30.0, arguments.dropouts)
+        timing = time_node(stage, arguments.model, shot, arguments.node, 30.0, arguments.dropouts)
     return {
         "frames sent, answered, valid": [timing.sent, timing.answered, timing.valid],
         "rate (Hz)": round(timing.rate_hz, 1),

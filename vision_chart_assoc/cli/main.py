@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from vision_chart_assoc import __version__
-from vision_chart_assoc.cli import charts, folders, live, recordings, training
+from vision_chart_assoc.cli import charts, fitting, folders, live, recordings, simulation, training
 from vision_chart_assoc.errors import InputError, explain
 
-_TRAINING_PACKAGES = ("torch", "torchvision", "onnx", "onnxscript", "scipy", "huggingface_hub", "safetensors")
+_TRAINING_PACKAGES = ("torch", "torchvision", "onnx", "onnxscript", "huggingface_hub", "safetensors")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -20,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (live, recordings, charts, folders, training):
+    for group in (live, recordings, simulation, charts, folders, fitting, training):
         group.add_commands(commands)
     return parser
 

@@ -1,16 +1,15 @@
-"""The commands that make models and calibrations. All need the `train` extra."""
+"""The commands that make models. All need the `train` extra."""
 
 import argparse
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.cli import options
+from vision_chart_assoc.cli.fitting import print_errors
 from vision_chart_assoc.errors import InputError
 
 if TYPE_CHECKING:
-    from vision_chart_assoc.evaluation.metrics import PixelErrors, Tally
+    from vision_chart_assoc.evaluation.metrics import Tally
     from vision_chart_assoc.learning.paper.networks import PublishedQueryMlp
     from vision_chart_assoc.recordings.aton import AtonFolder
 
@@ -30,7 +29,7 @@ def add_commands(commands: options.Commands) -> None:
         "--scale", type=options.between(float, 1e-4, 100), default=1.0, help="of the data and the steps"
     )
     parser.add_argument("--data", type=Path, metavar="DIR", help="fine-tune on this labelled folder instead")
-    parser.add_argument("--model", default="horizon", metavar="M", help="with --data: the model to start from")
+    parser.add_argument("--model", metavar="M", help="the model to start from (default: none, or horizon with --data)")
     options.add_config(parser)
 
     parser = options.command(kinds, "vessel-mlp", vessel_mlp)
@@ -53,17 +52,16 @@ def add_commands(commands: options.Commands) -> None:
     one.add_argument("--baseline", action="store_true", help="queries of distance and bearing alone")
     one.add_argument("--query-mlp", type=Path, metavar="F.pth", help="default: train one first")
 
-    options.command(commands, "export", export).add_argument("model", type=Path, metavar="M")
+    parser = options.command(commands, "export", export)
+    parser.add_argument("model", nargs="?", metavar="M", help="with --embedded, the default is the shipped model")
+    parser.add_argument(
+        "--embedded", action="store_true", help="write a segmenter under MaCVi's embedded rules instead"
+    )
+    parser.add_argument("--out", type=Path, metavar="F.onnx", help="with --embedded (default: embedded.onnx)")
     parser = options.command(commands, "import-checkpoint", import_checkpoint)
     parser.add_argument("checkpoint", type=Path, metavar="BEST.pth")
     parser.add_argument("--query-mlp", type=Path, metavar="F.pth")
     parser.add_argument("--out", type=Path, required=True, metavar="M")
-    parser = options.command(commands, "calibrate", calibrate)
-    parser.add_argument("folder", type=Path, metavar="DIR")
-    parser.add_argument("--check", type=Path, metavar="DIR", help="measure the error here, not on a fifth of DIR")
-    parser.add_argument(
-        "--out", type=Path, metavar="YAML", help="default: DIR/vessel.yaml, which `vca eval DIR` then uses"
-    )
 
 
 def horizon(arguments: argparse.Namespace) -> None:
@@ -73,13 +71,17 @@ def horizon(arguments: argparse.Namespace) -> None:
     from vision_chart_assoc.learning.horizon_training import Recipe, train_horizon
     from vision_chart_assoc.recordings.aton import AtonFolder
 
-    work = arguments.work or _work_beside(arguments.out)
+    work = arguments.work or options.work_beside(arguments.out)
     _refuse_model_at(arguments.out)
     if arguments.data:
         folder = AtonFolder(arguments.data, True, arguments.config, arguments.camera)
-        fine_tune(folder, find_model(arguments.model), arguments.out, work, max(8, round(1000 * arguments.scale)))
+        fine_tune(
+            folder, find_model(arguments.model or "horizon"), arguments.out, work, max(8, round(1000 * arguments.scale))
+        )
     else:
-        train_horizon(arguments.out, work, Recipe().scaled(arguments.scale))
+        train_horizon(
+            arguments.out, work, Recipe().scaled(arguments.scale), arguments.model and find_model(arguments.model)
+        )
     print(f"Written to {arguments.out}")
 
 
@@ -89,12 +91,12 @@ def vessel_mlp(arguments: argparse.Namespace) -> None:
     from vision_chart_assoc.learning.calibration import fit_to_truth
     from vision_chart_assoc.recordings.playback import Playback
 
-    _print_errors(fit_to_truth([Playback(bag, config_for(bag, None)) for bag in arguments.bags], arguments.out))
+    print_errors(fit_to_truth([Playback(bag, config_for(bag, None)) for bag in arguments.bags], arguments.out))
 
 
 def query_mlp(arguments: argparse.Namespace) -> None:
     """Train the published QueryMLP."""
-    _train_query_mlp(_splits(arguments.data), arguments.out, _work_beside(arguments.out), arguments.epochs)
+    _train_query_mlp(_splits(arguments.data), arguments.out, options.work_beside(arguments.out), arguments.epochs)
 
 
 def detr(arguments: argparse.Namespace) -> None:
@@ -105,7 +107,7 @@ def detr(arguments: argparse.Namespace) -> None:
     if arguments.baseline and (arguments.query_mlp or arguments.joint):
         raise InputError("The baseline has no QueryMLP, so it takes neither --query-mlp nor --joint.")
     _refuse_model_at(arguments.out)
-    splits, work, mlp = _splits(arguments.data), _work_beside(arguments.out), None
+    splits, work, mlp = _splits(arguments.data), options.work_beside(arguments.out), None
     if arguments.query_mlp:
         load_weights(mlp := PublishedQueryMlp(), read_state(arguments.query_mlp), arguments.query_mlp)
     elif not arguments.baseline:
@@ -134,18 +136,29 @@ def paper(arguments: argparse.Namespace) -> None:
 
 def export(arguments: argparse.Namespace) -> None:
     """Write a model folder's ONNX files again from its weights."""
-    from vision_chart_assoc.association.model_folder import ModelInfo
+    from vision_chart_assoc.association.model_folder import ModelInfo, find_model
+    from vision_chart_assoc.files import refuse_to_overwrite
+    from vision_chart_assoc.learning.embedded import export_embedded
     from vision_chart_assoc.learning.export import HorizonNetworks
     from vision_chart_assoc.learning.paper.checkpoints import export_paper, load_model
 
-    folder, info = arguments.model, ModelInfo.read(arguments.model)
-    if info.family == "paper":
+    if not arguments.embedded and (arguments.out or not arguments.model):
+        raise InputError("Give the model folder to write into, or --embedded, which alone takes --out.")
+    written = folder = find_model(arguments.model or "horizon") if arguments.embedded else Path(arguments.model)
+    info = ModelInfo.read(folder)
+    if arguments.embedded:
+        if info.family != "horizon":
+            raise InputError(f"{folder} is a {info.family} model, and only a horizon model has a mask.")
+        written = arguments.out or Path("embedded.onnx")
+        refuse_to_overwrite([written], [each for each in folder.iterdir() if each.name != "embedded.onnx"])
+        export_embedded(HorizonNetworks.load(folder).proposer, written)
+    elif info.family == "paper":
         export_paper(load_model(folder, info), folder)
     else:
         networks = HorizonNetworks.load(folder)
         networks.export_detector(folder)
         networks.export_fusion(folder)
-    print(f"Written to {folder}")
+    print(f"Written to {written}")
 
 
 def import_checkpoint(arguments: argparse.Namespace) -> None:
@@ -156,35 +169,6 @@ def import_checkpoint(arguments: argparse.Namespace) -> None:
     with new_folder(arguments.out) as folder:
         checkpoints.import_checkpoint(arguments.checkpoint, arguments.query_mlp, folder)
     print(f"Written to {arguments.out}")
-
-
-def calibrate(arguments: argparse.Namespace) -> None:
-    """Fit a camera, its mount and a QueryMLP to a labelled ATON-layout folder, and write them as a vessel config."""
-    from vision_chart_assoc.learning.calibration import calibrate_folder
-    from vision_chart_assoc.recordings.aton import AtonFolder
-
-    out = arguments.out or arguments.folder / shipped.OWN_CONFIG
-    if out.exists():
-        raise InputError(f"{out} already exists. Give another --out, or delete it.")
-    check = AtonFolder(arguments.check, labelled=True) if arguments.check else None
-    view, errors = calibrate_folder(AtonFolder(arguments.folder, labelled=True), out, check)
-    camera, mount = view.camera, view.mount
-    angles = ", ".join(f"{name} {math.degrees(getattr(mount, f'{name}_rad')):.2f}" for name in ("roll", "pitch", "yaw"))
-    print(
-        f"Focal length {camera.fx:.1f} px, centre {camera.cx:.1f} {camera.cy:.1f}\n"
-        f"{mount.height_m:.2f} m up, {angles} degrees"
-    )
-    _print_errors(errors)
-    print(f"Written to {out}")
-
-
-def _print_errors(errors: dict[str, "PixelErrors"]) -> None:
-    print("Waterline error on frames that were not fitted:")
-    print("\n".join(f"  {name:<20} {each}" for name, each in errors.items()))
-
-
-def _work_beside(out: Path) -> Path:
-    return out.absolute().with_name(f"{out.absolute().name}.work")
 
 
 def _refuse_model_at(out: Path) -> None:

@@ -1,7 +1,7 @@
 """Every setting of a vessel config, defined once. The checks and the table in the manual both follow from this."""
 
 import datetime
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -114,6 +114,15 @@ class ChartConfig:
 
 
 @dataclass(frozen=True)
+class TrackingConfig:
+    enabled: bool = _setting(True, "Off, each frame is judged alone: no tracks, biases, alerts or position check.")
+    feedback: bool = _setting(True, "Correct the sensors by the estimated biases. Off, they are only published.")
+    station_radius_m: float = _setting(
+        30.0, "A mark found farther from its charted place, plus twice its `accuracy_m`, is off station.", (10, 500)
+    )
+
+
+@dataclass(frozen=True)
 class OverlayConfig:
     marker_frame: str = _setting("", "The frame of the markers and the point cloud. Unset: `base_frame`.")
     radio_width_px: int = _setting(640, "Width of the compressed copy.", (160, 3840))
@@ -128,13 +137,19 @@ class VesselConfig:
         "auto", "Where the networks run. `auto` is CUDA where it works."
     )
     threads: int = _setting(0, "Most CPU threads for the networks. 0: one for each core, up to 4.", (0, 256))
+    precision: Literal["auto", "fp32"] = _setting("auto", "`auto` is INT8 on the CPU, and fp32 on a GPU.")
     base_frame: str = _setting("base_link", "The hull's frame: x forward, z up, origin at the waterline.")
     cameras: dict[str, CameraConfig] = field(default_factory=lambda: {"front": CameraConfig()})
     imu: ImuConfig = ImuConfig()
     heading: HeadingConfig = HeadingConfig()
     gnss: GnssConfig = GnssConfig()
     chart: ChartConfig = ChartConfig()
+    tracking: TrackingConfig = TrackingConfig()
     overlay: OverlayConfig = OverlayConfig()
+
+    @property
+    def untracked(self) -> "VesselConfig":
+        return replace(self, tracking=replace(self.tracking, enabled=False))
 
     def camera_name(self, wanted: str = "") -> str:
         """No name means the only camera."""

@@ -3,11 +3,12 @@
 import math
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.results import Detection
+from vision_chart_assoc.results import Detection, Object
 
 Colour = tuple[int, int, int]
 """Blue, green, red."""
 WHITE, INK, GREY, ALARM = (255, 255, 255), (28, 22, 18), (190, 190, 190), (30, 30, 190)
+WARNING, CRAFT = (0, 170, 255), (255, 220, 120)
 _BY_NAME = {
     "red": (70, 70, 255),
     "green": (90, 220, 50),
@@ -23,8 +24,8 @@ def colour_of(mark: Mark) -> Colour:
     return next((_BY_NAME[name] for name in mark.colours if name in _BY_NAME), WHITE)
 
 
-def whereabouts(detection: Detection) -> str:
+def whereabouts(detection: Detection | Object) -> str:
     """Range and relative bearing, as a lookout would call them."""
     degrees = round(math.degrees(detection.bearing_rad))
     side = "ahead" if degrees == 0 else f"{'port' if degrees > 0 else 'stbd'} {abs(degrees)}"
-    return f"{detection.range_m:.0f} m  {side}"
+    return side if math.isnan(detection.range_m) else f"{detection.range_m:.0f} m  {side}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from vision_chart_assoc.drawing.labels import Label, pixel, shade
 from vision_chart_assoc.drawing.style import GREY, INK, WHITE, colour_of
-from vision_chart_assoc.results import FrameResult, Status
+from vision_chart_assoc.results import FrameResult
 
 _SCALES_M = (100, 250, 500, 1000, 2000, 5000, 20_000)
 
@@ -35,8 +35,6 @@ def draw_top_view(image: np.ndarray, result: FrameResult, area: np.ndarray, scal
     for each in reversed(result.detections):
         if each.range_m <= reach_m:
             at = pixel(vessel + towards(each.bearing_rad) * radius * each.range_m / reach_m)
-            cv2.circle(
-                image, at, round(3 * scale), colour_of(each.mark), -1 if each.status is Status.SEEN else 1, cv2.LINE_AA
-            )
+            cv2.circle(image, at, round(3 * scale), colour_of(each.mark), -1 if each.has_box else 1, cv2.LINE_AA)
     label = Label([(f"{reach_m} m", GREY)], scale * 0.85)
     label.draw(image, np.array([area[0], area[3] - label.size[1]]))

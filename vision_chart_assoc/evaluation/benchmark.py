@@ -1,9 +1,11 @@
 """Timing the pipeline from a frame's message to its result, on rendered frames."""
 
+import copy
+import itertools
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,12 +21,13 @@ from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.voyage import START, Plan, Voyage
 
-_VOYAGES, _FRAMES_EACH = 4, 5
+_FIRST_SEED, _SETTLING_FRAMES = 900, 20
 _IN_VIEW_RAD = math.radians(28)
 
 
 @dataclass(frozen=True)
 class Shot:
+    time_s: float
     image: np.ndarray
     attitude: Attitude
     position: tuple[float, float]
@@ -33,60 +36,81 @@ class Shot:
 
 @dataclass(frozen=True)
 class Timing:
+    mean_ms: float
     median_ms: float
     p99_ms: float
 
     @classmethod
     def of(cls, seconds: list[float]) -> "Timing":
-        return cls(*(np.percentile(seconds, [50, 99]) * 1000).tolist())
+        return cls(float(np.mean(seconds)) * 1000, *(np.percentile(seconds, [50, 99]) * 1000).tolist())
 
     def __str__(self) -> str:
-        return f"median {self.median_ms:.1f} ms, 99th percentile {self.p99_ms:.1f} ms"
+        return f"mean {self.mean_ms:.2f} ms, median {self.median_ms:.2f}, 99th percentile {self.p99_ms:.2f}"
 
 
-def render_shots(size: tuple[int, int], queries: int, voyages: int = _VOYAGES) -> list[Shot]:
-    """Each has exactly `queries` marks in view: the nearest real ones, and invented ones if those are too few."""
+@dataclass(frozen=True)
+class PipelineTiming:
+    whole: Timing
+    tracking: Timing
+    tracks: float
+    facts: dict[str, str]
+
+
+def render_shots(plan: Plan, queries: int, voyages: int, frames: int) -> list[Shot]:
+    """Each voyage starts with exactly `queries` marks in view: the nearest real ones, then invented ones."""
     shots, rng = [], np.random.default_rng(0)
     for seed in range(voyages):
-        voyage = Voyage(Plan(seconds=30, seed=900 + seed, size=size))
-        for time_s in np.arange(_FRAMES_EACH) * (0.1 if voyages == 1 else 5):
-            attitude, position = voyage.motion.attitude(time_s), voyage.position(time_s, vessel.STATED_MOUNT)
-            real = Queries.towards(voyage.marks.marks, *position, attitude.heading_rad)
-            order = np.argsort(real.range_m)
-            marks = list(
-                real.take(order[(abs(real.bearing_rad) < _IN_VIEW_RAD)[order] & (real.range_m[order] < 900)]).marks[
-                    :queries
-                ]
+        voyage = Voyage(replace(plan, seconds=30, seed=_FIRST_SEED + seed))
+        heading_rad, start = voyage.motion.attitude(0).heading_rad, voyage.position(0, vessel.ANTENNA)
+        real = Queries.towards(voyage.marks.marks, *start, heading_rad)
+        order = np.argsort(real.range_m)
+        marks = list(
+            real.take(order[((abs(real.bearing_rad) < _IN_VIEW_RAD) & (real.range_m < 900))[order]]).marks[:queries]
+        )
+        while len(marks) < queries:
+            azimuth, range_m = heading_rad + rng.uniform(-1, 1) * _IN_VIEW_RAD, rng.uniform(100, 900)
+            marks.append(
+                Mark(f"extra-{len(marks)}", *displace(*start, range_m * math.sin(azimuth), range_m * math.cos(azimuth)))
             )
-            while len(marks) < queries:
-                azimuth, range_m = attitude.heading_rad + rng.uniform(-1, 1) * _IN_VIEW_RAD, rng.uniform(100, 900)
-                marks.append(
-                    Mark(
-                        f"extra-{len(marks)}",
-                        *displace(*position, range_m * math.sin(azimuth), range_m * math.cos(azimuth)),
-                    )
-                )
-            shots.append(Shot(voyage.frame(time_s)[0], attitude, position, MarkList("bench", tuple(marks))))
+        for time_s in (np.arange(frames) / plan.rate_hz).tolist():
+            pose = voyage.motion.measured_attitude(time_s), voyage.position(time_s, vessel.ANTENNA)
+            shots.append(Shot(time_s, voyage.frame(time_s)[0], *pose, MarkList("bench", tuple(marks))))
     return shots
 
 
-def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> tuple[Timing, dict[str, str]]:
-    """Decoding, pose, queries, projection, the networks and the result are all inside the time."""
-    pipeline, seconds = Pipeline(config), []
-    height, width = shots[0].image.shape[:2]
-    pipeline.receive(Role.CAMERA_INFO, types.camera_info_message(0, vessel.stated_camera(width, height)), 0)
-    for index in range(frames + len(shots)):
-        # A minute apart, so that one shot's pose is not carried into the next.
-        shot, stamp_s = shots[index % len(shots)], START.timestamp() + 60 * index
+def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> PipelineTiming:
+    """Decoding, pose, queries, projection, the networks, tracking and the result are all inside the time.
+
+    The shots are played over and over, and the first frames of each voyage, in which tracking settles, are not timed.
+    """
+    pipeline, whole, tracking, tracks, settling = Pipeline(config), [], [], [], 0
+    lens = vessel.stated_camera(*shots[0].image.shape[1::-1])
+    pipeline.receive(Role.CAMERA_INFO, types.camera_info_message(0, lens), 0)
+    for shot in itertools.cycle(shots):
+        if not shot.time_s:
+            pipeline.reset()
+            settling = _SETTLING_FRAMES
+        stamp_s = START.timestamp() + shot.time_s
         pipeline.inputs.mark_lists.put(shot.marks)
         pipeline.receive(Role.IMU, types.imu_message(stamp_s, shot.attitude), stamp_s)
         pipeline.receive(Role.FIX, types.fix_message(stamp_s, *shot.position), stamp_s)
         message = types.image_message(stamp_s, shot.image)
-        began_s = time.perf_counter()
+        # Tracking is timed by doing its part again, on a copy of the watch as it was.
+        watch, began_s = copy.deepcopy(pipeline.watch), time.perf_counter()
         result = pipeline.process(message, stamp_s)
-        seconds.append(time.perf_counter() - began_s)
-        assert result.valid, result.reason
-    return Timing.of(seconds[len(shots) :]), pipeline.facts()
+        ended_s = time.perf_counter()
+        assert pipeline.glimpse and pipeline.uncorrected, result.reason
+        if (settling := settling - 1) >= 0:
+            continue
+        whole.append(ended_s - began_s)
+        if watch:
+            watch.correct(pipeline.uncorrected)
+            watch.update(pipeline.uncorrected, pipeline.glimpse, pipeline.inputs.mark_lists.index)
+        tracking.append(time.perf_counter() - ended_s)
+        tracks.append(len(result.seen) + len(result.unnamed) + len(result.obstacles))
+        if len(whole) == frames:
+            break
+    return PipelineTiming(Timing.of(whole), Timing.of(tracking), float(np.mean(tracks)), pipeline.facts())
 
 
 def time_calls(call: Callable[[], Any], repeats: int) -> Timing:

@@ -16,7 +16,7 @@ from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, Outcome, tally
 from vision_chart_assoc.evaluation.metrics import precision_recall
 from vision_chart_assoc.files import replacing, write_text
 from vision_chart_assoc.recordings.aton import AtonFolder
-from vision_chart_assoc.results import Detection, FrameResult, Status
+from vision_chart_assoc.results import NOWHERE, Detection, FrameResult, Status
 
 _WORST_FRAMES = 12
 _TRUTH_COLOUR = (0, 220, 255)
@@ -68,7 +68,12 @@ def _picture(image: np.ndarray, outcome: Outcome) -> np.ndarray:
             named = Mark(mark.id, mark.lat, mark.lon, f"#{mark.id} score {found.scores[index]:.2f}, {note}")
             where = sample.queries.range_m[index], sample.queries.bearing_rad[index], ((at[0] + at[2]) / 2, at[3])
             detections.append(
-                Detection(named, Status.SEEN if found.visible[index] else Status.UNSEEN, *where, box=tuple(at))
+                Detection(
+                    named,
+                    Status.SEEN if found.visible[index] else Status.UNSEEN,
+                    *where,
+                    box=tuple(at) if found.visible[index] else NOWHERE,
+                )
             )
     picture = draw_overlay(image, FrameResult(0.0, "", tuple(detections), view_rad=(-_HALF_VIEW_RAD, _HALF_VIEW_RAD)))
     key = Label([(f"Sample {sample.stem}", WHITE), ("Truth", _TRUTH_COLOUR), ("Prediction", WHITE)], 1.0)

@@ -1,7 +1,7 @@
 """Running a model over an ATON-layout folder."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Errors
 from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.evaluation.scene_metrics import SceneTally
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.recordings.aton import AtonFolder, Sample
 
@@ -69,7 +70,30 @@ def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
         )
 
 
-def tally(outcomes: list[Outcome]) -> Tally:
+def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: SceneTally) -> Iterator[Outcome]:
+    """Adds to `scenes` whatever the folder has truth for, and lets go of the bands, which are large."""
+    for each in outcomes:
+        if survey := each.found.survey:
+            mask, obstacles = folder.mask(each.sample), folder.boxes("obstacles", each.sample)
+            if mask is not None:
+                scenes.add_mask(survey.surfaces.mask(), mask)
+            if obstacles is not None:
+                scenes.add_boxes(survey.obstacles, obstacles, mask)
+        yield Outcome(each.sample, replace(each.found, survey=None))
+
+
+def tally_by_height(outcomes: list[Outcome]) -> dict[int, Tally]:
+    """Of the labelled marks alone, by the power of two that their height in pixels reaches."""
+    bins: dict[int, Tally] = {}
+    for each in outcomes:
+        named, iou = each.found.visible[each.labelled], each.iou[each.labelled]
+        edges = 2 ** np.log2(box.sizes(each.sample.labelled()[1])[:, 1].clip(4, 64)).astype(int)
+        for edge in np.unique(edges).tolist():
+            bins.setdefault(edge, Tally()).add(named[edges == edge], edges[edges == edge] > 0, iou[edges == edge])
+    return dict(sorted(bins.items()))
+
+
+def tally(outcomes: Iterable[Outcome]) -> Tally:
     total = Tally()
     for each in outcomes:
         total.add(each.found.visible, each.labelled, each.iou)

@@ -42,6 +42,9 @@ class Tally:
         )
         self.add(np.isin(ids, list(named)), np.isin(ids, list(labels)), box.iou(ours, theirs))
 
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
     def __str__(self) -> str:
         return ", ".join(f"{name} {value:.3f}" for name, value in {**self.scores(), "wrong": self.wrong_share}.items())
 

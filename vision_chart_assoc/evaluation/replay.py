@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
@@ -12,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.drawing.overlay import draw_overlay
+from vision_chart_assoc.evaluation.chronicle import Chronicle
+from vision_chart_assoc.evaluation.records import mot_lines, result_record
 from vision_chart_assoc.evaluation.report import report_page
 from vision_chart_assoc.evaluation.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.files import replacing, write_text
@@ -23,7 +24,7 @@ from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
 
-OUTPUTS = ("results.jsonl", "overlay.mp4", "report.html", "metrics.json")
+OUTPUTS = ("results.jsonl", "overlay.mp4", "report.html", "metrics.json", "tracks.txt")
 _VIDEO_WIDTH_PX = 1920
 Truth = Callable[[float], FrameResult | None]
 
@@ -33,60 +34,41 @@ def replay(
 ) -> tuple[VoyageLog, FindingLog]:
     """`labels` gives the truth by stamp, and takes the place of any in the recording."""
     playback.require_inputs()
-    pipeline, log, findings = Pipeline(playback.config, playback.camera), VoyageLog(), FindingLog()
-    results_path, video_path, report_path, metrics_path = (out / name for name in OUTPUTS)
+    pipeline, log, findings, chronicle = (
+        Pipeline(playback.config, playback.camera),
+        VoyageLog(),
+        FindingLog(),
+        Chronicle(),
+    )
+    results_path, video_path, report_path, metrics_path, tracks_path = (out / name for name in OUTPUTS)
     with ExitStack() as stack:
-        lines = stack.enter_context(stack.enter_context(replacing(results_path)).open("w", encoding="utf-8"))
+        lines, tracks = (
+            stack.enter_context(stack.enter_context(replacing(path)).open("w", encoding="utf-8"))
+            for path in (results_path, tracks_path)
+        )
         show = stack.enter_context(writing_video(video_path, _frame_rate_hz(playback)))
-        for event in playback.play(pipeline.inputs):
+        for event in playback.play(pipeline.inputs, with_truth=True):
             if event.role is Role.IMAGE:
                 began = time.perf_counter()
-                result, observation = pipeline.process_with_observation(event.message, event.now_s)
-                log.add(result, time.perf_counter() - began)
+                result = pipeline.process(event.message, event.now_s)
+                latency_s, at = time.perf_counter() - began, pipeline.glimpse.at if pipeline.glimpse else None
+                log.add(result, latency_s)
+                chronicle.add(result, at, latency_s, event.now_s)
                 if truth := labels(result.stamp_s) if labels else event.truth:
-                    log.score(result, truth)
+                    log.scorer.add(result, truth)
                 print(json.dumps(result_record(result), ensure_ascii=False), file=lines)
+                tracks.writelines(mot_lines(log.frames, result))
                 if video:
                     with suppress(UnusableError):
-                        show(
-                            draw_overlay(
-                                observation.image if observation else decode_image(event.message),
-                                result,
-                                _VIDEO_WIDTH_PX,
-                            )
-                        )
+                        show(draw_overlay(at.image if at else decode_image(event.message), result, _VIDEO_WIDTH_PX))
             if findings.due(event.now_s):
                 findings.add(pipeline.findings(event.now_s), event.now_s)
     facts = {name.capitalize(): value for name, value in pipeline.facts().items()}
-    write_text(report_path, report_page(f"Replay of {playback.path.absolute().name}", facts, log, findings))
+    write_text(report_path, report_page(f"Replay of {playback.path.absolute().name}", facts, log, findings, chronicle))
     with replacing(metrics_path) as scratch:
         if log.scored_frames:
-            scratch.write_text(
-                json.dumps({**log.tally.scores(), "wrong_names": log.tally.wrong_share}, indent=2) + "\n"
-            )
+            scratch.write_text(json.dumps(log.scorer.scores(), indent=2) + "\n")
     return log, findings
-
-
-def result_record(result: FrameResult) -> dict[str, Any]:
-    def known(values: tuple[float, ...]) -> list[float] | None:
-        return list(values) if math.isfinite(values[0]) else None
-
-    marks = [
-        {
-            "id": each.mark.id,
-            "name": each.mark.name,
-            "status": each.status.name.lower(),
-            "score": each.score,
-            "box": known(each.box),
-            "predicted": known(each.predicted),
-            "range_m": each.range_m,
-            "bearing_rad": each.bearing_rad,
-            "observed": known(each.observed),
-            "observed_covariance": known(each.observed_covariance),
-        }
-        for each in result.detections
-    ]
-    return {"stamp": result.stamp_s, "valid": result.valid, "reason": result.reason, "marks": marks}
 
 
 def _frame_rate_hz(playback: Playback) -> float:

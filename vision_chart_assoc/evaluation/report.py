@@ -1,48 +1,89 @@
-"""The one-page report of a replay."""
+"""The one-page report of a replay. It needs no other file."""
 
+import base64
 from collections.abc import Iterable, Sequence
 from html import escape
 
+import cv2
+
+from vision_chart_assoc.evaluation.chronicle import Chronicle
+from vision_chart_assoc.evaluation.report_figures import chart_view, timelines
 from vision_chart_assoc.evaluation.voyage_log import FindingLog, VoyageLog
+from vision_chart_assoc.results import ALERTS, MarkReport, Status
+from vision_chart_assoc.tracking.alerts import whereabouts_on_earth
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1c2733 }
-table { border-collapse: collapse; width: 100% } h2 { margin-top: 2rem }
-th, td { text-align: left; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #d8dee4; overflow-wrap: anywhere }
+table { border-collapse: collapse; width: 100% } h2 { margin-top: 2rem } svg { width: 100%; height: auto }
+th, td { text-align: left; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #d8dee4; overflow-wrap: break-word }
+img { display: block; width: 64px } strong { color: #b71c1c } small { color: #5b6875; overflow-wrap: anywhere }
 """
 
 
-def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: FindingLog) -> str:
+def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: FindingLog, chronicle: Chronicle) -> str:
     facts = {
         **facts,
         "Frames": f"{log.frames}, of which {log.valid_frames} had valid inputs",
         "Time for a frame": f"median {log.latency_ms(50):.1f} ms, 99th percentile {log.latency_ms(99):.1f} ms",
     }
-    parts = [f"<h1>{escape(title)}</h1>", _table((), facts.items()), "<h2>Inputs</h2>"]
+    parts = [
+        f"<h1>{escape(title)}</h1>",
+        _table((), (list(map(escape, row)) for row in facts.items())),
+        "<h2>Findings</h2>",
+    ]
     parts += [f"<p>{escape(str(spell))}</p>" for spell in findings.spells.values()] or ["<p>No faults were found.</p>"]
     if log.scored_frames:
-        scores = {**log.tally.scores(), "wrong names": log.tally.wrong_share}
+        scores = log.scorer.scores()
         parts += [
             f"<h2>Scores on {log.scored_frames} frames with truth</h2>",
-            _table(list(scores), [[f"{each:.3f}" for each in scores.values()]]),
+            _table([name.replace("_", " ") for name in scores], [[f"{each:.3f}" for each in scores.values()]]),
         ]
-    rows = [
-        (
-            each.mark.label,
-            each.mark.id,
-            " ".join((*each.mark.colours, each.mark.kind)) + " (virtual)" * each.mark.virtual,
-            f"{each.seen} of {each.expected}",
-            f"{each.farthest_seen_m:.0f} m" if each.seen else "",
-        )
-        for each in sorted(log.marks.values(), key=lambda each: -each.seen)
-    ]
-    parts += ["<h2>Marks in view</h2>", _table(("Name", "Id", "Charted as", "Frames identified", "From"), rows)]
+    reports = _last_words(log)
+    if chronicle.moments:
+        parts += [
+            "<h2>Track and marks</h2>",
+            chart_view(chronicle, reports),
+            "<h2>Timelines</h2>",
+            timelines(chronicle),
+        ]
+    rows = (_mark_row(number, each, log, chronicle) for number, each in enumerate(reports, start=1))
+    parts += ["<h2>Marks</h2>", _table(("", "", "Name", "Charted as", "Status", "Frames named", "From"), rows)]
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
     return f'<!doctype html>\n<html lang="en">{head}<style>{_STYLE}</style>\n' + "\n".join(parts) + "\n</html>\n"
 
 
+def _last_words(log: VoyageLog) -> list[MarkReport]:
+    """Alerts first, then the marks that were seen most."""
+    reports = {
+        key: MarkReport(each.mark, Status.VIRTUAL if each.mark.virtual else Status.SEEN if each.seen else Status.UNSEEN)
+        for key, each in sorted(log.marks.items(), key=lambda item: -item[1].seen)
+    }
+    return sorted({**reports, **log.reports}.values(), key=lambda each: each.status not in ALERTS)
+
+
+def _mark_row(number: int, report: MarkReport, log: VoyageLog, chronicle: Chronicle) -> list[str]:
+    mark, record, picture = report.mark, log.marks.get(report.mark.id), ""
+    if mark.id in chronicle.crops:
+        jpeg = base64.b64encode(cv2.imencode(".jpg", chronicle.crops[mark.id][1])[1].tobytes()).decode()
+        picture = f'<img alt="" src="data:image/jpeg;base64,{jpeg}">'
+    status = {Status.SEEN: "confirmed", Status.UNSEEN: "too far or hidden"}.get(report.status, report.status.words)
+    if report.status in ALERTS:
+        status = f"<strong>{status}</strong><br><small>{escape(whereabouts_on_earth(report))}</small>"
+    return [
+        str(number),
+        picture,
+        f"{escape(mark.label)}<br><small>{escape(mark.id)}</small>",
+        escape(" ".join((*mark.colours, mark.kind))) if record else "",
+        status,
+        f"{record.seen} of {record.expected}" if record else "",
+        f"{record.farthest_seen_m:.0f}&nbsp;m" if record and record.seen else "",
+    ]
+
+
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The cells are HTML."""
+
     def row(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>\n" if cells else ""
+        return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>\n" if cells else ""
 
     return "<table>" + row(headings, "th") + "".join(row(cells, "td") for cells in rows) + "</table>"

@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.evaluation.metrics import Tally
-from vision_chart_assoc.geometry.boxes import iou
-from vision_chart_assoc.results import FrameResult, Status
+from vision_chart_assoc.evaluation.scoring import Scorer
+from vision_chart_assoc.results import ALERTS, FrameResult, MarkReport, Status
 from vision_chart_assoc.sensors.findings import Finding
 from vision_chart_assoc.sensors.health import SILENCE_S
-
-_SAME_OBJECT_IOU = 0.1
 
 
 @dataclass
@@ -22,17 +19,17 @@ class MarkRecord:
     expected: int = 0
     seen: int = 0
     farthest_seen_m: float = 0.0
-    best_score: float = 0.0
 
 
 @dataclass
 class VoyageLog:
     frames: int = 0
     valid_frames: int = 0
-    scored_frames: int = 0
     last_reason: str = ""
     marks: dict[str, MarkRecord] = field(default_factory=dict)
-    tally: Tally = field(default_factory=Tally)
+    scorer: Scorer = field(default_factory=Scorer)
+    reports: dict[str, MarkReport] = field(default_factory=dict)
+    """The last word on each mark that was confirmed or raised an alert."""
     _tenths_of_ms: Counter[int] = field(default_factory=Counter)
 
     def add(self, result: FrameResult, latency_s: float) -> None:
@@ -43,20 +40,14 @@ class VoyageLog:
         for each in result.detections:
             record = self.marks.setdefault(each.mark.id, MarkRecord(each.mark))
             record.expected += 1
-            if each.status is Status.SEEN:
+            if each.has_box:
                 record.seen += 1
                 record.farthest_seen_m = max(record.farthest_seen_m, each.range_m)
-                record.best_score = max(record.best_score, each.score)
+        self.reports.update({each.mark.id: each for each in result.reports if each.status in (Status.SEEN, *ALERTS)})
 
-    def score(self, result: FrameResult, truth: FrameResult) -> None:
-        """A mark that is in the picture but too small or too hidden to count need not be named, and may be."""
-        named = result.boxes
-        for each in truth.detections:
-            found = named.get(each.mark.id) if each.status is Status.UNSEEN else None
-            if found and iou(np.array(found), np.array(each.box)) >= _SAME_OBJECT_IOU:
-                del named[each.mark.id]
-        self.scored_frames += 1
-        self.tally.add_frame(named, truth.boxes)
+    @property
+    def scored_frames(self) -> int:
+        return len(self.scorer.frames)
 
     def latency_ms(self, percentile: float) -> float:
         tenths = sorted(self._tenths_of_ms)
@@ -73,7 +64,8 @@ class VoyageLog:
         lines += [f"  and {len(named) - 20} more"] * (len(named) > 20)
         lines.append(f"{self.valid_frames} of {self.frames} frames had valid inputs.")
         if self.scored_frames:
-            lines.append(f"Against the truth of {self.scored_frames} frames: {self.tally}")
+            scores = ", ".join(f"{name} {value:.3f}" for name, value in self.scorer.scores().items())
+            lines.append(f"Against the truth of {self.scored_frames} frames: {scores}")
         lines.append(f"Latency: median {self.latency_ms(50):.1f} ms, 99th percentile {self.latency_ms(99):.1f} ms")
         return "\n".join(lines)
 

@@ -56,6 +56,11 @@ class Camera:
             dx, dy = self._tangential(x, y, angle)
         return np.stack([np.cos(angle), -x * np.sin(angle), -y * np.sin(angle)], axis=-1)
 
+    @property
+    def border(self) -> tuple[np.ndarray, np.ndarray]:
+        """Pixels and rays: the corners, the middles of the top and the bottom, and last those of the sides."""
+        return _border(self)
+
     def contains(self, pixels: np.ndarray) -> np.ndarray:
         return np.all((pixels >= 0) & (pixels <= (self.width, self.height)), axis=-1)
 
@@ -70,6 +75,13 @@ class Camera:
         p1, p2 = (*self.distortion, 0.0)[2:4]
         r2 = np.tan(angle) ** 2
         return r2 * (2 * p1 * x * y + p2 * (1 + 2 * x * x)), r2 * (p1 * (1 + 2 * y * y) + 2 * p2 * x * y)
+
+
+@lru_cache(maxsize=16)
+def _border(camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+    shares = np.array([[0, 0], [1, 0], [0, 1], [1, 1], [0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]])
+    pixels = shares * (camera.width, camera.height)
+    return pixels, camera.unproject(pixels)
 
 
 @lru_cache(maxsize=16)

@@ -26,6 +26,13 @@ def displace(lat: float, lon: float, east_m: float, north_m: float) -> tuple[flo
     return float(lat), float(lon)
 
 
+def displace_all(lat: float, lon: float, azimuth_rad: np.ndarray, range_m: np.ndarray) -> list[tuple[float, float]]:
+    """A range of NaN gives a position of NaN."""
+    count = len(range_m)
+    lons, lats, _ = _WGS84.fwd([lon] * count, [lat] * count, np.degrees(azimuth_rad).tolist(), range_m.tolist())
+    return list(zip(lats, lons, strict=True))
+
+
 def east_north(lat: float, lon: float, lats: ArrayLike, lons: ArrayLike) -> np.ndarray:
     """The inverse of `displace`, for many points: (N, 2) metres."""
     range_m, bearing_rad = range_and_bearing(lat, lon, 0.0, lats, lons)

@@ -1,10 +1,12 @@
 """A camera in its place at one instant: directions over the water to pixels and back."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from vision_chart_assoc.geometry.attitude import Attitude, rotation
+from vision_chart_assoc.geometry.attitude import Attitude, rotation, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.geodesy import EARTH_RADIUS_M
 
@@ -29,15 +31,26 @@ class View:
     mount: Mount
     attitude: Attitude
 
-    @property
+    @cached_property
     def to_level(self) -> np.ndarray:
         mount = self.mount
         return self.attitude.tilt() @ rotation(mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
 
-    @property
+    @cached_property
     def axis_bearing_rad(self) -> float:
-        forward, port, _ = self.to_level[:, 0]
-        return float(np.arctan2(port, forward))
+        return math.atan2(self.to_level[1, 0], self.to_level[0, 0])
+
+    @cached_property
+    def border_directions(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of the camera's `border`: the bearings from the axis, and the slopes."""
+        bearings, slopes = self._level_directions(self.camera.border[1])
+        return wrap(bearings - self.axis_bearing_rad), slopes
+
+    @cached_property
+    def sides_rad(self) -> tuple[float, float]:
+        """The bearings of the frame's starboard and port limits, from the camera's axis."""
+        off_axis = self.border_directions[0].tolist()
+        return min(off_axis), max(off_axis)
 
     def pixels(self, bearing_rad: np.ndarray, slope: np.ndarray) -> np.ndarray:
         rays = np.stack([np.cos(bearing_rad), np.sin(bearing_rad), -slope], axis=-1)
@@ -45,8 +58,15 @@ class View:
 
     def directions(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Bearing and slope."""
-        rays = self.camera.unproject(pixels) @ self.to_level.T
+        return self._level_directions(self.camera.unproject(pixels))
+
+    def _level_directions(self, camera_rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rays = camera_rays @ self.to_level.T
         return np.arctan2(rays[..., 1], rays[..., 0]), -rays[..., 2] / np.hypot(rays[..., 0], rays[..., 1])
+
+    @property
+    def horizon_slope(self) -> float:
+        return math.sqrt(2 * self.mount.height_m / EARTH_RADIUS_M)
 
     def waterline_slope(self, range_m: np.ndarray) -> np.ndarray:
         return self.mount.height_m / np.maximum(range_m, 1.0) + range_m / (2 * EARTH_RADIUS_M)

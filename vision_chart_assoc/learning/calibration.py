@@ -6,17 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.configuration.writer import write_calibration
+from vision_chart_assoc.configuration.schema import CameraConfig
+from vision_chart_assoc.configuration.writer import calibrated, one_camera, write_config
 from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.learning.camera_fit import Setup, Waterlines, fit_camera
 from vision_chart_assoc.learning.vessel_mlp import Sightings, angular_misses, fit_vessel_mlp, hold_out, pixel_errors
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.playback import Playback
@@ -43,13 +44,17 @@ def calibrate_folder(
         raise InputError(
             f"No one camera fits {folder.path}: the best misses by {errors}. Check that its frames are from one camera."
         )
-    mlp_path = config_path.with_name(f"{config_path.stem}_query_mlp.onnx")
+    mlp_path = query_mlp_beside(config_path)
     report = fit_correction(fitted, held, mlp_path)
     query_mlp = QueryMlp(mlp_path)
     misses = np.concatenate([angular_misses(each, query_mlp) for each in held])
     heading_deg, tilt_deg = np.degrees(1.5 * np.median(abs(misses), axis=0)).clip((0.5, 0.3), (10, 5)).round(2).tolist()
-    write_calibration(config_path, camera, mount, mlp_path.name, (heading_deg, tilt_deg))
+    write_config(config_path, one_camera(calibrated(CameraConfig(), camera, mount, mlp_path), (heading_deg, tilt_deg)))
     return fitted[0].view, report
+
+
+def query_mlp_beside(config_path: Path) -> Path:
+    return config_path.with_name(f"{config_path.stem}_query_mlp.onnx")
 
 
 def fit_correction(fitted: Sequence[Sightings], held: Sequence[Sightings], path: Path) -> dict[str, PixelErrors]:
@@ -62,7 +67,7 @@ def fit_to_truth(playbacks: Sequence[Playback], path: Path) -> dict[str, PixelEr
     frames = []
     for playback in playbacks:
         inputs = Inputs(playback.config, playback.camera)
-        for event in playback.play(inputs):
+        for event in playback.play(inputs, with_truth=True):
             if seen := [each for each in event.truth.detections if each.status is Status.SEEN] if event.truth else []:
                 try:
                     at = inputs.observe(event.message, event.now_s)
@@ -98,35 +103,18 @@ def _labelled_frames(folder: AtonFolder) -> list[Sightings]:
 
 
 def _fit_geometry(frames: Sequence[Sightings]) -> tuple[Camera, Mount]:
-    rough = frames[0].view.camera
-    pixels, range_m, bearing_rad = (
-        np.concatenate(each)
-        for each in zip(*((f.pixels, f.queries.range_m, f.queries.bearing_rad) for f in frames), strict=True)
+    seen = Waterlines.of([(each.pixels, each.view.attitude, Attitude(), 0.0) for each in frames])
+    range_m, bearing_rad = (
+        np.concatenate([getattr(each.queries, name) for each in frames]) for name in ("range_m", "bearing_rad")
     )
-    tilts = np.concatenate([np.broadcast_to(each.view.attitude.tilt(), (len(each.queries), 3, 3)) for each in frames])
-
-    def unpack(values: np.ndarray) -> tuple[Camera, Mount]:
-        zoom, x, y, barrel, log_height, roll, pitch, yaw = values.tolist()
-        focal, centre = rough.fx * math.exp(zoom), (rough.cx + x * rough.width, rough.cy + y * rough.width)
-        # The second term keeps a barrel lens from folding back inside the frame.
-        camera = Camera(rough.width, rough.height, focal, focal, *centre, (barrel, barrel**2))
-        return camera, Mount(math.exp(log_height), roll, pitch, yaw)
-
-    def misses(values: np.ndarray) -> np.ndarray:
-        level = View(*unpack(values), Attitude())
-        rays = np.column_stack([np.cos(bearing_rad), np.sin(bearing_rad), -level.waterline_slope(range_m)])
-        found = level.camera.project(np.einsum("ni,nij->nj", rays, tilts) @ level.to_level)
-        return np.nan_to_num(found - pixels, nan=rough.width)
-
-    def residuals(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        # Turning the camera and shifting its centre look much alike, so the centre is held near the middle.
-        return np.append(misses(values) * weights[:, None], values[1:4] / (0.003, 0.003, 0.05))
-
     facing_rad = math.atan2(np.sin(bearing_rad).mean(), np.cos(bearing_rad).mean())
-    values = np.array([0, 0, 0, 0, math.log(3), 0, 0, facing_rad])
-    limits = ([-2, -0.3, -0.3, -0.5, math.log(0.2), -1, -1, -4], [3, 0.3, 0.3, 0.5, math.log(100), 1, 1, 4])
-    for _ in range(12):  # Each round weighs down the labels that miss by much more than most do.
-        missed_px = np.hypot(*misses(values).T)
-        weights = 1 / np.hypot(missed_px, max(0.5, 1.5 * float(np.median(missed_px))))
-        values = least_squares(residuals, values, bounds=limits, args=(weights,)).x
-    return unpack(values)
+    start = Setup(frames[0].view.camera, Mount(3.0, yaw_rad=facing_rad))
+    # Turning the camera and shifting its centre look much alike, so the centre is held near the middle.
+    prior_sd = {
+        "x": 0.003,
+        "y": 0.003,
+        "barrel": 0.05,
+        **dict.fromkeys(("zoom", "height", "roll", "pitch", "yaw"), 3.0),
+    }
+    setup = fit_camera(start, seen, bearing_rad, 1 / np.maximum(range_m, 1), prior_sd).setup
+    return setup.camera, setup.mount

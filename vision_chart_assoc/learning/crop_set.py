@@ -7,43 +7,47 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.appearance import TRAITS, traits
+from vision_chart_assoc.association.appearance import TRAITS
 from vision_chart_assoc.files import replacing
-from vision_chart_assoc.learning.workers import in_parallel
 from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.crops import CROP_COLUMNS, render_crop
+from vision_chart_assoc.simulation.crops import CROP_COLUMNS, Crop, render_crop
 from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.workers import in_parallel
 
-CLEAR_SHARE, HIDDEN_SHARE = 0.6, 0.2
-"""A mark must be found if more of it shows than the first, and is background if less shows than the second."""
-_CHUNK, _MOST_MARKS = 1000, 21
+_CHUNK, _MOST_OBJECTS = 1000, 21
 _LEVELS = np.arange(256, dtype=np.float32)[:, None] / 255
-LabelledCrop = tuple[np.ndarray, np.ndarray]
-"""A picture, and a row for each mark: its box, the share of it that shows, then its traits if they are known."""
 
 
 class CropSet:
     def __init__(self, chunks: Sequence[Path]) -> None:
-        self._chunks = [np.load(path, mmap_mode="r") for path in chunks]
-        self._places = [(chunk, row) for chunk, images in enumerate(self._chunks) for row in range(len(images))]
-        self.labels = np.concatenate([np.load(path.with_suffix(".labels.npy")) for path in chunks])
-        self._counts = (self.labels[..., 4] > 0).sum(axis=1)
+        self._images = [np.load(path, mmap_mode="r") for path in chunks]
+        self._surfaces = [np.load(path.with_suffix(".surfaces.npy"), mmap_mode="r") for path in chunks]
+        self._places = [(chunk, row) for chunk, images in enumerate(self._images) for row in range(len(images))]
+        self.marks, self._craft = (
+            np.concatenate([np.load(path.with_suffix(f".{name}.npy")) for path in chunks])
+            for name in ("marks", "craft")
+        )
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.marks)
 
     def image(self, index: int) -> np.ndarray:
         chunk, row = self._places[index]
-        return np.asarray(self._chunks[chunk][row])
+        return np.asarray(self._images[chunk][row])
 
-    def batch(self, rng: np.random.Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    def batch(self, rng: np.random.Generator, size: int) -> tuple[np.ndarray, ...]:
+        """Images, marks, craft and surfaces, as in a Crop. Every other one is mirrored."""
         chosen = rng.integers(len(self), size=size)
         images = [recolour(rng, self.image(index)) for index in chosen]
-        labels = self.labels[chosen, : max(1, *self._counts[chosen])]
-        for index in range(0, size, 2):
-            images[index] = cv2.flip(images[index], 1)
-        labels[::2, :, [0, 2]] = CROP_COLUMNS - labels[::2, :, [2, 0]]
-        return np.stack(images), labels
+        surfaces = np.stack([self._surfaces[chunk][row] for chunk, row in (self._places[index] for index in chosen)])
+        tables = [
+            each[:, : max(1, *(each[..., 4] > 0).sum(axis=1))] for each in (self.marks[chosen], self._craft[chosen])
+        ]
+        images[::2] = [cv2.flip(image, 1) for image in images[::2]]
+        surfaces[::2] = surfaces[::2, :, ::-1].copy()
+        for table in tables:
+            table[::2, :, [0, 2]] = CROP_COLUMNS - table[::2, :, [2, 0]]
+        return np.stack(images), *tables, surfaces
 
 
 def rendered_chunks(folder: Path, count: int, first_seed: int) -> list[Path]:
@@ -54,7 +58,7 @@ def rendered_chunks(folder: Path, count: int, first_seed: int) -> list[Path]:
     return [path for path, _, _ in jobs]
 
 
-def stored_chunks(folder: Path, crops: Iterable[LabelledCrop]) -> list[Path]:
+def stored_chunks(folder: Path, crops: Iterable[Crop]) -> list[Path]:
     paths: list[Path] = []
     remaining = iter(crops)
     while chunk := list(itertools.islice(remaining, _CHUNK)):
@@ -73,18 +77,24 @@ def recolour(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
 
 def _render_chunk(path: Path, seed: int, count: int) -> None:
     scenery = Scenery(Chance(seed))
-    rendered = (render_crop(scenery) for _ in range(count))
-    _store(
-        path,
-        [(image, np.array([(*box, shown, *traits(mark)) for mark, box, shown in marks])) for image, marks in rendered],
-    )
+    _store(path, [render_crop(scenery) for _ in range(count)])
 
 
-def _store(path: Path, crops: Sequence[LabelledCrop]) -> None:
-    labels = np.zeros((len(crops), _MOST_MARKS, 5 + len(TRAITS)), np.float32)
-    for table, (_, rows) in zip(labels, crops, strict=True):
-        for place, row in zip(table, (row for row in rows if row[4] > 0), strict=False):
+def _store(path: Path, crops: Sequence[Crop]) -> None:
+    """The images go last, since they are the sign that a chunk is whole."""
+    for suffix, array in (
+        (".marks.npy", _padded([crop.marks for crop in crops], 5 + len(TRAITS))),
+        (".craft.npy", _padded([crop.craft for crop in crops], 5)),
+        (".surfaces.npy", np.stack([crop.surfaces for crop in crops])),
+        (".npy", np.stack([crop.image for crop in crops])),
+    ):
+        with replacing(path.with_suffix(suffix)) as scratch:
+            np.save(scratch, array)
+
+
+def _padded(tables: Sequence[np.ndarray], columns: int) -> np.ndarray:
+    padded = np.zeros((len(tables), _MOST_OBJECTS, columns), np.float32)
+    for places, rows in zip(padded, tables, strict=True):
+        for place, row in zip(places, (row for row in rows if row[4] > 0), strict=False):
             place[: len(row)] = row
-    with replacing(path) as scratch, replacing(path.with_suffix(".labels.npy")) as label_scratch:
-        np.save(label_scratch, labels)
-        np.save(scratch, np.stack([image for image, _ in crops]))
+    return padded

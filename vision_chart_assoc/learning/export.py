@@ -12,11 +12,14 @@ import torch
 from torch import nn
 
 from vision_chart_assoc.association.appearance import TRAITS
+from vision_chart_assoc.association.candidates import EVIDENCE
 from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.pyramid import PATCH_PX
+from vision_chart_assoc.association.runtime import int8_twin
 from vision_chart_assoc.files import replacing
 from vision_chart_assoc.learning.fusion import Fusion
 from vision_chart_assoc.learning.proposer import Proposer
+from vision_chart_assoc.learning.quantising import quantise, rendered_examples
 from vision_chart_assoc.learning.refiner import Refiner
 from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights
 
@@ -37,9 +40,10 @@ class HorizonNetworks(nn.Module):
         load_weights(networks, read_state(folder / WEIGHTS), folder / WEIGHTS)
         return networks.eval()
 
-    def write(self, folder: Path, info: ModelInfo) -> None:
+    def write(self, folder: Path, info: ModelInfo, detector: bool = True) -> None:
         save_weights(self, folder / WEIGHTS)
-        self.export_detector(folder)
+        if detector:
+            self.export_detector(folder)
         self.export_fusion(folder)
         info.write(folder)
 
@@ -50,11 +54,13 @@ class HorizonNetworks(nn.Module):
         )
         export(self.proposer, {"band": (band, (1, 2))}, folder / "proposer.onnx")
         export(self.refiner, {"patches": (patches, (0,))}, folder / "refiner.onnx")
+        for name, batches in zip(("proposer.onnx", "refiner.onnx"), rendered_examples(), strict=True):
+            quantise(folder / name, int8_twin(folder / name), batches)
 
     def export_fusion(self, folder: Path) -> None:
         inputs = {
             "queries": (torch.ones(1, 5, 3 + len(TRAITS)), (1,)),
-            "candidates": (torch.ones(1, 7, 8 + len(TRAITS)), (1,)),
+            "candidates": (torch.ones(1, 7, 5 + EVIDENCE), (1,)),
             "setting": (torch.ones(1, 6), ()),
         }
         export(self.fusion, inputs, folder / "fusion.onnx")

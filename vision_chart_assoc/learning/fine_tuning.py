@@ -16,27 +16,31 @@ from vision_chart_assoc.association.queries import Errors
 from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning import loop
-from vision_chart_assoc.learning.crop_set import CropSet, LabelledCrop, rendered_chunks, stored_chunks
+from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks, stored_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.proposer import train_proposer
 from vision_chart_assoc.learning.refiner import collect_proposals, train_refiner
 from vision_chart_assoc.recordings.aton import AtonFolder
-from vision_chart_assoc.simulation.crops import CROP_COLUMNS, CROP_ROWS, TALLEST_PX
+from vision_chart_assoc.simulation.crops import CROP_COLUMNS, CROP_ROWS, DOUBTFUL_SHARE, TALLEST_PX, Crop
 
 _RATE_SHARE = 0.15
-_FIRST_SEED = 3_000_000
-_DOUBTFUL = 0.4
-"""A share shown that makes a mark neither one to find nor background."""
+_FIRST_SEED, _RENDERED_EACH = 3_000_000, 3
+
+
+def tunable(start: Path) -> ModelInfo:
+    if (info := ModelInfo.read(start)).family != "horizon":
+        raise InputError(f"{start} is a {info.family} model. Train that family with `vca train detr`.")
+    return info
 
 
 def fine_tune(folder: AtonFolder, start: Path, out: Path, work: Path, steps: int) -> None:
     folder.require_camera()
-    info = ModelInfo.read(start)
-    if info.family != "horizon":
-        raise InputError(f"{start} is a {info.family} model. Train that family with `vca train detr`.")
+    info = tunable(start)
     networks = HorizonNetworks.load(start).to(loop.start_workers())
     own = stored_chunks(work / "own", _crops(folder))
-    crops = CropSet(own + rendered_chunks(work / "crops", min(max(len(CropSet(own)), 50), steps * 16), _FIRST_SEED))
+    crops = CropSet(
+        own + rendered_chunks(work / "crops", min(max(_RENDERED_EACH * len(CropSet(own)), 50), steps * 16), _FIRST_SEED)
+    )
     train_proposer(networks.proposer, crops, steps, work / "proposer.pt", _RATE_SHARE)
     train_refiner(
         networks.refiner, crops, collect_proposals(networks.proposer, crops), steps, work / "refiner.pt", _RATE_SHARE
@@ -46,21 +50,27 @@ def fine_tune(folder: AtonFolder, start: Path, out: Path, work: Path, steps: int
         networks.write(out, replace(info, trained_on=trained_on))
 
 
-def _crops(folder: AtonFolder) -> Iterator[LabelledCrop]:
+def _crops(folder: AtonFolder) -> Iterator[Crop]:
     """From the bands as they are in use: a crop round each mark in each band that should find it, and one more."""
     rng, tilt_rad = np.random.default_rng(0), Errors.of(folder.config).tilt_rad
     for sample in tqdm([folder.read(stem) for stem in folder.stems], "Cutting crops", disable=None, leave=False):
         assert sample.view
         pyramid, (horizon, bands) = Pyramid(folder.image(sample.stem)), plan_bands(sample.view, tilt_rad)
+        labelled, ignored = sample.labelled()[1], folder.boxes("ignore", sample)
+        everything = labelled if ignored is None else np.concatenate([labelled, ignored])
+        most_shown = np.where(np.arange(len(everything)) < len(labelled), 1, DOUBTFUL_SHARE)
         for band in bands[:3]:
-            boxes = _in_band(sample.labelled()[1], horizon, band)
+            boxes = _in_band(everything, horizon, band)
             heights = box.sizes(boxes)[:, 1]
             strip = band.sample(pyramid, horizon)
             strip = cv2.copyMakeBorder(
                 strip, 0, max(0, CROP_ROWS - band.rows), 0, max(0, CROP_COLUMNS - band.columns), cv2.BORDER_REPLICATE
             )
             size, room = np.array([CROP_COLUMNS, CROP_ROWS]), np.array(strip.shape[1::-1]) - (CROP_COLUMNS, CROP_ROWS)
-            wanted = box.centres(boxes)[(heights > 6) & (heights < TALLEST_PX)][:2]
+            wanted = box.centres(boxes)[
+                (heights > (7 if band.level else 4)) & (heights < TALLEST_PX) & (most_shown == 1)
+            ]
+            wanted = rng.permutation(wanted)[:2]
             for corner in [
                 *(wanted - rng.uniform(0.1, 0.9, wanted.shape) * size),
                 *[rng.uniform(0, room)] * (band.level == 0),
@@ -69,8 +79,9 @@ def _crops(folder: AtonFolder) -> Iterator[LabelledCrop]:
                 whole = (boxes - (left, top) * 2)[heights < TALLEST_PX * 1.25]
                 inside = whole.clip(0, np.tile(size, 2))
                 shown = box.areas(inside) / np.maximum(box.areas(whole), 1e-6)
-                shown = np.where(box.sizes(whole)[:, 1] < 4, np.minimum(shown, _DOUBTFUL), shown)
-                yield strip[top : top + CROP_ROWS, left : left + CROP_COLUMNS], np.column_stack([inside, shown])
+                shown = np.where(most_shown[heights < TALLEST_PX * 1.25] < 1, (shown > 0) * DOUBTFUL_SHARE, shown)
+                shown = np.where(box.sizes(whole)[:, 1] < 4, np.minimum(shown, DOUBTFUL_SHARE), shown)
+                yield Crop(strip[top : top + CROP_ROWS, left : left + CROP_COLUMNS], np.column_stack([inside, shown]))
 
 
 def _in_band(boxes: np.ndarray, horizon: Horizon, band: Band) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The network that scans a horizon band for anything like a mark, and its loss."""
+"""The network that scans a horizon band for marks, craft, water and sky, and its loss."""
 
 from pathlib import Path
 
@@ -6,14 +6,15 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from vision_chart_assoc.association.proposals import STRIDE
-from vision_chart_assoc.learning.crop_set import CLEAR_SHARE, HIDDEN_SHARE, CropSet
+from vision_chart_assoc.association.proposals import CRAFT, MARKS, STRIDE, SURFACES
+from vision_chart_assoc.learning.crop_set import CropSet
 from vision_chart_assoc.learning.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
+from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
 
 
 class Proposer(nn.Module):
-    """(N, rows, columns, 3) BGR bytes to (N, 5, rows / 4, columns / 4), as `decode_proposals` reads it."""
+    """(N, rows, columns, 3) BGR bytes to (N, 14, rows / 4, columns / 4), as `association.proposals` reads it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,17 +27,41 @@ class Proposer(nn.Module):
         self.merge_fine = conv(24, 24)
         self.head = nn.Conv2d(24, 5, 1)
         self.head.bias = nn.Parameter(torch.tensor([-4.5, 0.0, 0.0, 2.1, 2.9]))
+        self.scene_middle, self.scene_fine = conv(48, 24), conv(24, 24, kernel=1)
+        self.scene_head = nn.Conv2d(24, 9, 1)
+        self.scene_head.bias = nn.Parameter(torch.tensor([-4.5, 0.0, 0.0, 3.0, 2.7, 0.0, 0.0, 0.0, -1.0]))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, band: torch.Tensor) -> torch.Tensor:
-        fine = self.fine((band.permute(0, 3, 1, 2).float() - 115) / 60)
+        return self.read(scale_pixels(band.permute(0, 3, 1, 2).float()))
+
+    def read(self, scaled: torch.Tensor) -> torch.Tensor:
+        fine = self.fine(scaled)
         middle = self.middle(fine)
-        middle = self.merge_middle(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
-        return self.head(self.merge_fine(fine + functional.interpolate(middle, scale_factor=2.0)))
+        middle = middle + _doubled(self.coarse(middle))
+        fine = self.merge_fine(fine + _doubled(self.merge_middle(middle)))
+        scene = self.scene_fine(fine + _doubled(self.scene_middle(middle)))
+        return torch.cat([self.head(fine), self.scene_head(scene)], dim=1)
 
 
-def proposer_loss(output: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-    """A focal loss on the cell that holds each mark's centre, and a box loss on the cells round it."""
+def scale_pixels(pixels: torch.Tensor) -> torch.Tensor:
+    return (pixels - 115) / 60
+
+
+def _doubled(features: torch.Tensor) -> torch.Tensor:
+    return functional.interpolate(features, scale_factor=2.0)
+
+
+def proposer_loss(
+    output: torch.Tensor, marks: torch.Tensor, craft: torch.Tensor, surfaces: torch.Tensor
+) -> torch.Tensor:
+    shares, labelled = surfaces.permute(0, 3, 1, 2) / 255, surfaces.flatten(1).any(dim=1).bool()
+    loss = _box_loss(output[:, MARKS], marks) + functional.cross_entropy(output[:, SURFACES], shares) * 1.5
+    return loss + 0.35 * _box_loss(output[labelled, CRAFT], craft[labelled]) if labelled.any() else loss
+
+
+def _box_loss(output: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """A focal loss on the cell that holds each object's centre, and a box loss on the cells round it."""
     count, _, rows, columns = output.shape
     centre = (labels[..., :2] + labels[..., 2:4]) / 2
     size = (labels[..., 2:4] - labels[..., :2]).clamp(min=1)
@@ -68,7 +93,7 @@ def train_proposer(
     network: Proposer, crops: CropSet, steps: int, checkpoint: Path, rate_share: float = 1.0
 ) -> list[float]:
     def batch_loss(step: Step) -> torch.Tensor:
-        images, labels = to_device(network, *crops.batch(step.rng, 32))
-        return proposer_loss(network(images), labels)
+        images, *labels = to_device(network, *crops.batch(step.rng, 32))
+        return proposer_loss(network(images), *labels)
 
     return fit(network, batch_loss, Schedule(steps, 4e-3 * rate_share), checkpoint)

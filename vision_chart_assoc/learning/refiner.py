@@ -9,13 +9,14 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from vision_chart_assoc.association.appearance import TRAITS
-from vision_chart_assoc.association.proposals import decode_proposals
+from vision_chart_assoc.association.proposals import MARKS, decode_proposals
 from vision_chart_assoc.association.pyramid import PATCH_PX, Pyramid, patch_steps, to_patch
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.learning.crop_set import CLEAR_SHARE, HIDDEN_SHARE, CropSet, recolour
+from vision_chart_assoc.learning.crop_set import CropSet, recolour
 from vision_chart_assoc.learning.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
 from vision_chart_assoc.learning.proposer import Proposer
+from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
 
 _BATCH = 128
 _SAME_OBJECT_IOU, _OTHER_OBJECT_IOU = 0.3, 0.1
@@ -51,7 +52,7 @@ def collect_proposals(proposer: Proposer, crops: CropSet) -> np.ndarray:
         with torch.no_grad():
             outputs = proposer(*to_device(proposer, np.stack([crops.image(index) for index in indices]))).cpu().numpy()
         for index, output in zip(indices, outputs, strict=True):
-            (boxes, logits), labels = decode_proposals(output), crops.labels[index]
+            (boxes, logits), labels = decode_proposals(output[MARKS]), crops.marks[index]
             overlaps = box.iou(boxes[:, None], labels[:, :4]) * (labels[:, 4] >= HIDDEN_SHARE)
             best, match = overlaps.max(axis=1), overlaps.argmax(axis=1)
             is_mark = (best >= _SAME_OBJECT_IOU) & (labels[match, 4] >= CLEAR_SHARE)
@@ -84,7 +85,7 @@ def _batch(rng: np.random.Generator, crops: CropSet, chosen: np.ndarray) -> tupl
     boxes = box.from_centres(centres, sizes * np.exp(rng.normal(0, 0.28, (_BATCH, 1)) * slack))
     places = zip(crop, centres, patch_steps(boxes), strict=True)
     patches = np.stack([recolour(rng, Pyramid(crops.image(index)).patch(at, step, 0.0)) for index, at, step in places])
-    labels, is_mark = crops.labels[crop, row], row >= 0
+    labels, is_mark = crops.marks[crop, row], row >= 0
     stated = to_patch(np.where(is_mark[:, None], labels[:, :4], boxes), boxes)
     patches[::2] = patches[::2, :, ::-1].copy()
     stated[::2, 0] *= -1

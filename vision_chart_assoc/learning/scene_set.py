@@ -8,21 +8,20 @@ import numpy as np
 
 from vision_chart_assoc.association import fusion_inputs
 from vision_chart_assoc.association.appearance import TRAITS, traits
-from vision_chart_assoc.association.candidates import CandidateFinder
+from vision_chart_assoc.association.candidates import AROUND, LOOKS
+from vision_chart_assoc.association.finder import Finder
 from vision_chart_assoc.association.queries import Errors
-from vision_chart_assoc.association.runtime import ONE_CORE, Network
+from vision_chart_assoc.association.runtime import ONE_CORE
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.geometry.boxes import iou
-from vision_chart_assoc.learning.workers import in_parallel
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.scenery import Scenery
 from vision_chart_assoc.simulation.stills import random_view, render_still
+from vision_chart_assoc.workers import in_parallel
 
 _CHUNK = 100
 _SAME_OBJECT_IOU = 0.35
 _UNCHARTED_SHARE = 0.1
-_EVIDENCE = slice(5, 7)
-_LOOKS = slice(8, None)
 
 
 @dataclass(frozen=True)
@@ -65,14 +64,18 @@ def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
     queries = np.concatenate([scene.marks[charted], absent])
     setting = scene.setting.copy()
     setting[:3] *= np.exp(rng.uniform(-0.9, 0.7, 3))
+    if rng.random() < 0.25:  # Tracking has taken out most of the compass's error and of the tilt's.
+        setting[:2] *= np.exp(rng.uniform(-1.3, -0.3, 2))
     _disturb(rng, queries, scene.eye_m, setting[:3] * np.exp(rng.uniform(-0.7, 0.3, 3)))
 
     # Real pictures make the detector less sure of marks, and surer of clutter, than rendered ones do.
     candidates, strangeness = scene.candidates.copy(), rng.uniform(0, 1.3)
     is_mark = (scene.overlaps.T >= _SAME_OBJECT_IOU).any(axis=1, keepdims=True)
     shift = rng.normal(np.where(is_mark, -0.5, 0.2), 1) + rng.normal(0, 0.5, (len(candidates), 2))
-    candidates[:, _EVIDENCE] += shift * strangeness * (0.5, 1.2)
-    candidates[:, _LOOKS] += rng.normal(0, 2 * strangeness, (len(candidates), len(TRAITS)))
+    evidence = candidates[:, 5:]
+    evidence[:, :2] += shift * strangeness * (0.5, 1.2)
+    for columns in (LOOKS, AROUND):
+        evidence[:, columns] += rng.normal(0, 2 * strangeness, evidence[:, columns].shape)
     overlaps = np.concatenate([scene.overlaps[charted], np.zeros((len(absent), len(candidates)))])
     return Example(
         queries, candidates, setting, np.append(scene.visible[charted], np.zeros(len(absent), bool)), overlaps
@@ -106,14 +109,15 @@ def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, errors
 
 
 def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
-    finder = CandidateFinder(Network(model / "proposer.onnx", ONE_CORE), Network(model / "refiner.onnx", ONE_CORE))
+    finder = Finder(model, ONE_CORE)
     scenery, errors, scenes = Scenery(Chance(seed)), Errors.of(VesselConfig()), []
     for _ in range(count):
         view = random_view(scenery.chance)
-        image, shown = render_still(scenery, view)
+        taken = render_still(scenery, view)
+        shown = taken.marks
         bearing = -np.array([each.prop.azimuth_rad for each in shown])
         range_m = np.array([each.prop.range_m for each in shown])
-        candidates = finder.find(image, view, errors.tilt_rad, bearing)
+        candidates = finder.find(taken.picture, view, errors.tilt_rad, bearing).marks
         if len(candidates):
             looks = np.array([traits(each.prop.mark) for each in shown if each.prop.mark]).reshape(-1, len(TRAITS))
             scenes.append(

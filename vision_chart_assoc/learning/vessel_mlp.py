@@ -66,7 +66,12 @@ def hold_out(frames: Sequence[Sightings]) -> tuple[list[Sightings], list[Sightin
 def fit_vessel_mlp(frames: Sequence[Sightings], path: Path) -> None:
     """Every frame must be from the same camera and mount."""
     torch.manual_seed(0)
-    inputs = np.concatenate([query_mlp_inputs(each.view, each.queries) for each in frames])
+    inputs = np.concatenate(
+        [
+            query_mlp_inputs(each.view, each.queries.bearing_rad, each.view.waterline_slope(each.queries.range_m))
+            for each in frames
+        ]
+    )
     misses = np.concatenate([angular_misses(each) for each in frames]).astype(np.float32)
     # A near mark's miss is mostly error in its position, which says nothing about the camera.
     weights = (1 / np.hypot(1, 150 / np.concatenate([each.queries.range_m for each in frames]))).astype(np.float32)

@@ -1,8 +1,9 @@
-"""Folders in the layout of the ATON data set: images, queries, imu, and optionally labels and cameras."""
+"""Folders in the layout of the ATON data set: images, queries, imu, and several optional parts."""
 
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -28,6 +29,8 @@ _COLUMNS = {
     "labels": "query_id cx cy w h",
     "imu": "roll pitch heading",
     "cameras": "fx fy cx cy height_m",
+    "obstacles": "class cx cy w h",
+    "ignore": "class cx cy w h",
 }
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
@@ -70,7 +73,7 @@ class AtonFolder:
             if orphans := stems - self._images.keys():
                 raise InputError(f"{folder / table / min(orphans)}.txt has no image in {folder / 'images'}.")
         self.stems = list(self._images)
-        self.inputs = [folder / name for name in ("images", *_COLUMNS, shipped.OWN_CONFIG)]
+        self.inputs = [folder / name for name in ("images", "masks", *_COLUMNS, shipped.OWN_CONFIG)]
 
     def require_camera(self) -> None:
         if not (self._camera_files or self.camera.has_lens):
@@ -84,6 +87,33 @@ class AtonFolder:
         if image is None:
             raise InputError(f"{self._images[stem]} cannot be read as an image.")
         return image
+
+    def boxes(self, table: Literal["obstacles", "ignore"], sample: Sample) -> np.ndarray | None:
+        """None if the sample has no such file."""
+        if not self._path(table, sample.stem).is_file():
+            return None
+        rows = self._rows(table, sample.stem)
+        return np.array([_box(place, row[1:], np.array(sample.size)) for place, row in rows]).reshape(-1, 4)
+
+    def mask(self, sample: Sample) -> np.ndarray | None:
+        """0 for an obstacle, 1 for water, 2 for sky, and any other value for unknown."""
+        if not (path := self.path / "masks" / f"{sample.stem}.png").is_file():
+            return None
+        try:
+            with Image.open(path) as image:
+                mask = (
+                    np.asarray(image if image.mode == "P" else image.convert("L"))
+                    if image.size == sample.size
+                    else None
+                )
+        except (OSError, Image.DecompressionBombError) as error:
+            raise InputError(f"{path} cannot be read as an image.") from error
+        if mask is None or not np.isin(mask, (0, 1, 2, 4, 255)).all():
+            raise InputError(
+                f"{path} must be the size of its frame, with 0 for an obstacle, 1 for water, 2 for sky, "
+                "and 4 or 255 for unknown."
+            )
+        return mask
 
     def read(self, stem: str, with_labels: bool = False) -> Sample:
         """All but the pixels."""
@@ -132,9 +162,7 @@ class AtonFolder:
         for id_, (place, row) in self._rows_by_id("labels", stem).items():
             if id_ not in known:
                 raise InputError(f"{place}: there is no query {id_} in {self._path('queries', stem)}.")
-            if min(row[2:]) < 0 or max(row) > 1.5:
-                raise InputError(f"{place}: a box is centre and size as shares of the frame, from 0 to 1.")
-            labels[id_] = from_centres(size * row[:2], size * row[2:])
+            labels[id_] = _box(place, row, size)
         return labels
 
     def _rows_by_id(self, table: str, stem: str) -> dict[str, tuple[str, list[float]]]:
@@ -169,6 +197,12 @@ class AtonFolder:
 
     def _path(self, table: str, stem: str) -> Path:
         return self.path / table / f"{stem}.txt"
+
+
+def _box(place: str, row: list[float], size: np.ndarray) -> np.ndarray:
+    if min(row[2:]) < 0 or max(row) > 1.5:
+        raise InputError(f"{place}: a box is centre and size as shares of the frame, from 0 to 1.")
+    return from_centres(size * row[:2], size * row[2:])
 
 
 def read_data_set(path: Path) -> dict[str, Path]:

@@ -15,8 +15,7 @@ from vision_chart_assoc.geometry.attitude import Attitude
 def write_sample(
     folder: Path, stem: str, image: np.ndarray, attitude: Attitude, position: tuple[float, float], queries: Queries
 ) -> None:
-    (folder / "images").mkdir(parents=True, exist_ok=True)
-    (folder / "images" / f"{stem}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
+    write_picture(folder, "images", stem, image)
     rows = zip(queries.range_m, np.degrees(queries.bearing_rad), queries.marks, strict=True)
     write_rows(
         folder,
@@ -29,9 +28,18 @@ def write_sample(
 
 def write_labels(folder: Path, stem: str, size: tuple[int, int], boxes: Mapping[int, np.ndarray]) -> None:
     """`boxes` are in pixels, by query id."""
-    write_rows(
-        folder, "labels", stem, ((id_, *box.centres(at) / size, *box.sizes(at) / size) for id_, at in boxes.items())
-    )
+    write_boxes(folder, "labels", stem, size, boxes.items())
+
+
+def write_boxes(
+    folder: Path, table: str, stem: str, size: tuple[int, int], rows: Iterable[tuple[int, np.ndarray]]
+) -> None:
+    write_rows(folder, table, stem, ((first, *box.centres(at) / size, *box.sizes(at) / size) for first, at in rows))
+
+
+def write_picture(folder: Path, kind: str, stem: str, image: np.ndarray) -> None:
+    (folder / kind).mkdir(parents=True, exist_ok=True)
+    (folder / kind / f"{stem}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
 
 
 def write_rows(folder: Path, table: str, stem: str, rows: Iterable[Iterable[float]]) -> None:

@@ -3,33 +3,31 @@
 import json
 import math
 import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.configuration.writer import write_calibration
 from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.files import new_folder, read_text, write_text
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.aton_writer import write_labels, write_sample
+from vision_chart_assoc.recordings.frame_folder import read_index, write_camera, write_index
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.sensors.roles import Role
 
-COCO_FILE, _INDEX_FILE, _INDEX_FORMAT = "coco.json", "frames.json", 1
+COCO_FILE = "coco.json"
 
 
 def extract(playback: Playback, path: Path, every_s: float) -> int:
     """The model's own boxes go only into the COCO file, as suggestions: in labels/ they would pass for truth."""
     playback.require_inputs()
-    pipeline, due_s, reason = Pipeline(playback.config, playback.camera), -math.inf, ""
+    pipeline, due_s, reason = Pipeline(playback.config.untracked, playback.camera), -math.inf, ""
     frames: dict[str, Any] = {}
     categories: dict[str, dict[str, Any]] = {}
     images: list[dict[str, Any]] = []
@@ -39,14 +37,15 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
         for event in playback.play(pipeline.inputs):
             if event.role is not Role.IMAGE or due_s - every_s <= event.now_s < due_s:
                 continue
-            result, observation = pipeline.process_with_observation(event.message, event.now_s)
+            result = pipeline.process(event.message, event.now_s)
             reason = result.reason or reason
-            if observation is None:
+            if pipeline.glimpse is None:
                 continue
+            observation = pipeline.glimpse.at
             first = first or observation.view
             if observation.view.camera != first.camera:
                 continue
-            due_s, stem, queries = event.now_s + every_s - 1e-3, f"{len(frames):05}", pipeline.queries(observation)
+            due_s, stem, queries = event.now_s + every_s - 1e-3, f"{len(frames):05}", pipeline.glimpse.queries
             queries = queries.take(np.flatnonzero(queries.physical()))
             write_sample(
                 folder, stem, observation.image, observation.view.attitude, (observation.lat, observation.lon), queries
@@ -73,11 +72,8 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
                 )
         if first is None:
             raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
-        query_mlp, config = pipeline.query_mlp_in_use, playback.config
-        copied = Path(shutil.copy(query_mlp.path, folder)).name if query_mlp else ""
-        errors_deg = config.heading.error_deg, config.imu.error_deg
-        write_calibration(folder / shipped.OWN_CONFIG, first.camera, first.mount, copied, errors_deg)
-        write_text(folder / _INDEX_FILE, json.dumps({"format_version": _INDEX_FORMAT, "frames": frames}, indent=1))
+        write_camera(folder, first, pipeline.query_mlp_in_use, playback.config)
+        write_index(folder, frames)
         info = {
             "description": "The boxes are model-labelled suggestions. Correct every frame before it is used as truth."
         }
@@ -92,7 +88,7 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
 
 def import_coco(coco: Path, folder: Path) -> int:
     """Writes labels/ for each image that the file lists. Tools renumber things, so only names are trusted."""
-    frames = _read_index(folder)
+    frames = read_index(folder)
     labels: dict[str, dict[int, np.ndarray]] = {}
     try:
         content = json.loads(read_text(coco))
@@ -121,7 +117,7 @@ def import_coco(coco: Path, folder: Path) -> int:
 def truth_by_stamp(folder: Path) -> Callable[[float], FrameResult | None]:
     """Only the frames that have a file in labels/."""
     samples, truth = AtonFolder(folder, labelled=False), {}
-    for stem, frame in _read_index(folder).items():
+    for stem, frame in read_index(folder).items():
         if (folder / "labels" / f"{stem}.txt").is_file() and stem in samples.stems:
             sample = samples.read(stem, with_labels=True)
             marks = (Mark(id_, 0.0, 0.0) for id_ in frame["chart_ids"])
@@ -133,21 +129,6 @@ def truth_by_stamp(folder: Path) -> Callable[[float], FrameResult | None]:
             f"{folder} has no labels yet. Label its {COCO_FILE}, then run `vca extract --coco FILE --out {folder}`."
         )
     return truth.get
-
-
-def _read_index(folder: Path) -> dict[str, Any]:
-    path = folder / _INDEX_FILE
-    try:
-        content = json.loads(read_text(path))
-        if content["format_version"] != _INDEX_FORMAT:
-            raise InputError(
-                f"{path} has format_version {content['format_version']}, and this release reads {_INDEX_FORMAT}."
-            )
-        return dict(content["frames"])
-    except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{path} is missing or damaged, so {folder} is not a folder that `vca extract` wrote."
-        ) from error
 
 
 def _stem(file_name: str, frames: dict[str, Any], coco: Path) -> str:

@@ -1,5 +1,6 @@
 """Playing a recording into a camera's inputs, with this process doing chart_node's part."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -69,12 +70,20 @@ class Playback:
         if not (self.config.chart.sources or self.topics.keys() & {Role.MARKS, Role.NMEA}):
             raise InputError(f"{self.path} has no recorded chart/buoys. Give a chart with --chart.")
 
-    def play(self, inputs: Inputs) -> Iterator[Event]:
+    def frames(self, inputs: Inputs, every_s: float) -> Iterator[Event]:
+        """No nearer together than `every_s`, with all else given to `inputs`."""
+        due_s = -math.inf
+        for event in self.play(inputs):
+            if event.role is Role.IMAGE and not due_s - every_s <= event.now_s < due_s:
+                due_s = event.now_s + every_s - 1e-3
+                yield event
+
+    def play(self, inputs: Inputs, with_truth: bool = False) -> Iterator[Event]:
         """Every message. All but the frames have been given to `inputs` already."""
         roles = {topic: role for role, topic in self.topics.items()}
         own_chart = bool(self.config.chart.sources) or (Role.NMEA in self.topics and Role.MARKS not in self.topics)
         feed = ChartFeed(self.config) if own_chart else None
-        wanted = roles.keys() | ({TRUTH} & self.recording.topics.keys())
+        wanted = roles.keys() | ({TRUTH} & self.recording.topics.keys() if with_truth else set())
         total = sum(self.recording.topics[topic].count for topic in wanted)
         truth = None
         for topic, now_s, message in tqdm(

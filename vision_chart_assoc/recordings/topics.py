@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.recordings.recording import Topic
-from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, Role, configured_topics, info_topic_beside
+from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role, configured_topics, info_topic_beside
 
 TRUTH = "/truth/detections"
 _NAMED_LIKE = {Role.HEADING: r"heading|hdg|compass", Role.NMEA: r"nmea|ais", Role.TRANSFORMS: r"static"}
 """These roles have types that carry other things too."""
-_SECOND_BEST = {Role.IMAGE: r"[dD]epth|buoys/overlay", Role.IMU: r"raw", Role.FIX: r"raw|filtered|visual_fix"}
+_SECOND_BEST = {Role.IMAGE: r"[dD]epth", Role.IMU: r"raw", Role.FIX: r"raw|filtered"}
 _OPTIONAL = (Role.HEADING, Role.NMEA)
 
 
@@ -48,7 +48,7 @@ def _matching(offered: list[str], name: str) -> list[str]:
 
 
 def _likeliest(role: Role, offered: list[str]) -> list[str]:
-    names = [name for name in offered if re.search(_NAMED_LIKE.get(role, ""), name)]
+    names = [name for name in offered if re.search(_NAMED_LIKE.get(role, ""), name) and not re.search(OUR_OWN, name)]
     names = [
         name for name in names if not name.endswith("/compressed") or name.removesuffix("/compressed") not in names
     ]

@@ -8,13 +8,13 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy
 
-from vision_chart_assoc.messages import result_message, stamp_of
+from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.pipeline import Pipeline
-from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.results import FrameResult, Status
 from vision_chart_assoc.ros.following import Following
 from vision_chart_assoc.ros.frame_loss import FrameLoss
-from vision_chart_assoc.ros.shell import Shell, make, message_type, run
-from vision_chart_assoc.ros.standard_messages import detection_2d_array
+from vision_chart_assoc.ros.outputs import Outputs
+from vision_chart_assoc.ros.shell import Shell, message_type, run
 from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
@@ -29,11 +29,11 @@ class AssociatorNode(Shell):
         self._result, self._busy_s, self._processed = FrameResult(0.0), 0.0, 0
 
         prefix = self.config.output_prefix(camera)
-        self._detections = self.create_publisher(
-            message_type("vision_chart_assoc/msg/BuoyDetectionArray"), f"{prefix}/detections", 10
-        )
-        standard = message_type("vision_msgs/msg/Detection2DArray")
-        self._standard = self.create_publisher(standard, f"{prefix}/detections_2d", 10) if standard else None
+        self._outputs = Outputs(self, prefix)
+        self.create_subscription(message_type("std_msgs/msg/Empty"), f"{prefix}/reset", self._reset, 1)
+        for other in self.config.cameras.keys() - {camera}:
+            kind = message_type("vision_chart_assoc/msg/MarkStatusArray")
+            self.create_subscription(kind, f"{self.config.output_prefix(other)}/status", self._hear_other_camera, 1)
         topics = configured_topics(self.config, camera)
         self._inputs: dict[Role, Following] = {
             role: Following(self, role, topics[role], partial(self._receive, role))
@@ -55,9 +55,7 @@ class AssociatorNode(Shell):
                 self.get_logger().error(traceback.format_exc())
             self._crash = repr(error)
             self._result = FrameResult(stamp_of(frame), str(Finding(Fault.CRASH, Role.IMAGE, self._crash)))
-        self._detections.publish(result_message(make, self._result, frame.header))
-        if self._standard and self._standard.get_subscription_count():
-            self._standard.publish(detection_2d_array(self._result, frame.header))
+        self._outputs.publish(self._result, frame.header, arrived_s, self._pipeline.mask)
         self._busy_s, self._processed = time.perf_counter() - began_s, self._processed + 1
         self._loss.frame(arrived_s, stamp_of(frame), self._busy_s)
 
@@ -72,7 +70,7 @@ class AssociatorNode(Shell):
             none_come = any(each.role is Role.IMAGE and each.fault in (Fault.MISSING, Fault.STALE) for each in findings)
             if shortfall := self._loss.shortfall(now_s) or "no frame is arriving" * none_come:
                 findings.append(Finding(Fault.LOSS, Role.IMAGE, shortfall))
-        for listener in self.get_subscriptions_info_by_topic(self._detections.topic_name):
+        for listener in self.get_subscriptions_info_by_topic(self._outputs.detections.topic_name):
             if listener.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
                 findings.append(Finding(Fault.QOS, None, f"{listener.node_name} asks for transient-local detections"))
         return findings, {
@@ -82,6 +80,15 @@ class AssociatorNode(Shell):
             "last frame (ms)": f"{self._busy_s * 1000:.1f}",
             "marks identified": f"{len(self._result.seen)} of {len(self._result.detections)}",
         }
+
+    def _reset(self, _: Any) -> None:
+        self._pipeline.reset()
+        self.get_logger().info("The tracks, the biases and the alerts are reset.")
+
+    def _hear_other_camera(self, status: Any) -> None:
+        self._pipeline.seen_elsewhere(
+            each.buoy.id for each in status.marks if each.status in (Status.SEEN, Status.OFF_STATION)
+        )
 
     def _receive(self, role: Role, message: Any) -> None:
         now_s = self.now_s()

@@ -1,5 +1,6 @@
 """Subscriptions that take on the type and the QoS of whoever publishes."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from rclpy.subscription import SubscriptionEventCallbacks
 
 from vision_chart_assoc.ros.shell import Shell, message_type
 from vision_chart_assoc.sensors.findings import Fault, Finding
-from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, Role
+from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)
 _STREAMS = (Role.IMU, Role.HEADING, Role.FIX, Role.CAMERA_INFO)
@@ -73,7 +74,9 @@ class Following:
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
-            if set(types) & set(TYPES[self._role]) and "buoys/overlay" not in name and self._node.count_publishers(name)
+            if set(types) & set(TYPES[self._role])
+            and not re.search(OUR_OWN, name)
+            and self._node.count_publishers(name)
         ]
         hint = (
             f"{SETTINGS.get(self._role, 'it')} could be {', '.join(others[:8])}" if others else "no topic has its type"

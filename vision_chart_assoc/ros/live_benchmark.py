@@ -32,11 +32,11 @@ class LiveTiming:
 
 
 def time_node(
-    stage: Stage, model: str, shots: list[Shot], seconds: float, rate_hz: float, dropouts: bool = False
+    stage: Stage, model: str, shot: Shot, seconds: float, rate_hz: float, dropouts: bool = False
 ) -> LiveTiming:
     """With `dropouts`, the camera, the IMU and the GNSS each in turn fall silent for a few seconds."""
     stage.start(NodePlan(_NODE, _NODE, {"config": "demo", "model": model}))
-    shot, publishers = shots[0], {}
+    publishers = {}
     sent_s: dict[float, float] = {}
     latencies, valid = [], []
 
@@ -57,14 +57,14 @@ def time_node(
         message_type("vision_chart_assoc/msg/BuoyDetectionArray"), "buoys/detections", receive, 50
     )
     send("chart/buoys", mark_list_message(types.make, shot.marks, 0.0))
-    frames = [image_message(each.image, header(make, 0.0)) for each in shots]
+    frame = image_message(shot.image, header(make, 0.0))
     camera = vessel.stated_camera(*shot.image.shape[1::-1])
 
     def run(count: int, silent: Callable[[float], str], each_tenth: Callable[[], None]) -> int:
         began_s, sent = time.perf_counter(), 0
         for index in range(count):
             time.sleep(max(0.0, began_s + index / rate_hz - time.perf_counter()))
-            stamp_s, frame, quiet = time.time(), frames[index % len(frames)], silent(index / rate_hz)
+            stamp_s, quiet = time.time(), silent(index / rate_hz)
             readings = {
                 "imu": types.imu_message(stamp_s, shot.attitude),
                 "camera_info": types.camera_info_message(stamp_s, camera),
@@ -76,6 +76,7 @@ def time_node(
                 if topic != quiet:
                     send(topic, message)
             if quiet != "image_raw":
+                frame.data[0] = index % 256  # Or the camera would be called frozen.
                 frame.header = header(make, stamp_s, "camera")
                 sent_s[stamp_of(frame)], sent = time.perf_counter(), sent + 1
                 send("image_raw", frame)

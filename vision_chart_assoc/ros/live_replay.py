@@ -79,5 +79,5 @@ def score_live(bag: Path, chart: Path, video: Path, rate_hz: float) -> VoyageLog
     log = VoyageLog()
     for result, latency_s in results:
         log.add(result, latency_s)
-        log.score(result, truth[result.stamp_s])
+        log.scorer.add(result, truth[result.stamp_s])
     return log

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2
@@ -11,8 +12,8 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from vision_chart_assoc.drawing.overlay import draw_overlay
-from vision_chart_assoc.messages import read_result, stamp_of
-from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.messages import read_objects, read_result, stamp_of
+from vision_chart_assoc.results import Agreement, FrameResult, PositionCheck
 from vision_chart_assoc.ros import standard_messages
 from vision_chart_assoc.ros.following import Following
 from vision_chart_assoc.ros.shell import Shell, message_type, run
@@ -21,7 +22,7 @@ from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
 
-_FRAMES_KEPT = 10
+_FRAMES_KEPT, _SAME_MOMENT_S = 10, 0.12
 
 
 class OverlayNode(Shell):
@@ -43,6 +44,13 @@ class OverlayNode(Shell):
         self.create_subscription(
             message_type("vision_chart_assoc/msg/BuoyDetectionArray"), f"{prefix}/detections", self._receive, 1
         )
+        self._obstacles: deque[Any] = deque(maxlen=_FRAMES_KEPT)
+        self._check = PositionCheck()
+        for topic, kind, callback in (
+            ("obstacles", "ObstacleArray", self._obstacles.append),
+            ("status", "MarkStatusArray", self._hear_status),
+        ):
+            self.create_subscription(message_type(f"vision_chart_assoc/msg/{kind}"), f"{prefix}/{topic}", callback, 1)
 
     def work(self) -> None:
         if self._to_mark is not None:
@@ -51,11 +59,21 @@ class OverlayNode(Shell):
         for detections in reversed(self._to_draw):
             if frame := next((each for each in reversed(self._frames) if stamp_of(each) == stamp_of(detections)), None):
                 self._to_draw.clear()
-                self._publish_pictures(frame, read_result(detections))
+                self._publish_pictures(frame, self._result(detections))
                 break
 
     def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
         return [], {"drawing": self._camera.wanted}
+
+    def _result(self, detections: Any) -> FrameResult:
+        """The obstacles come just after their detections, so those of the frame before may have to do."""
+        stamp_s = stamp_of(detections)
+        nearest = min(self._obstacles, key=lambda each: abs(stamp_of(each) - stamp_s), default=None)
+        obstacles = nearest.obstacles if nearest and abs(stamp_of(nearest) - stamp_s) < _SAME_MOMENT_S else ()
+        return replace(read_result(detections), obstacles=read_objects(obstacles), check=self._check)
+
+    def _hear_status(self, status: Any) -> None:
+        self._check = PositionCheck(Agreement(status.position_check))
 
     def _receive(self, detections: Any) -> None:
         self._to_mark, self._heard_s = detections, self.now_s()
@@ -91,7 +109,7 @@ class OverlayNode(Shell):
             (self._points, standard_messages.point_cloud),
         ):
             if publisher.get_subscription_count():
-                publisher.publish(build(read_result(detections), header))
+                publisher.publish(build(self._result(detections), header))
 
     def _publish_pictures(self, frame: Any, result: FrameResult) -> None:
         settings, wall_s = self.config.overlay, time.monotonic()

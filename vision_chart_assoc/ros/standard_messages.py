@@ -11,8 +11,8 @@ from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from vision_chart_assoc.drawing.style import colour_of
-from vision_chart_assoc.results import Detection, FrameResult, Status
+from vision_chart_assoc.drawing.style import CRAFT, WARNING, colour_of
+from vision_chart_assoc.results import ALERTS, Detection, FrameResult, Object, Status
 from vision_chart_assoc.ros.shell import make
 
 _POINT_FIELDS = ("x", "y", "z", "score", "rgb")
@@ -21,8 +21,8 @@ _LIFETIME_S = 2
 
 
 def image_message(image: np.ndarray, header: Header) -> Image:
-    height, width = image.shape[:2]
-    return Image(header=header, height=height, width=width, encoding="bgr8", step=width * 3, data=_bytes(image))
+    (height, width), encoding = image.shape[:2], "bgr8" if image.ndim == 3 else "mono8"
+    return Image(header=header, height=height, width=width, encoding=encoding, step=image[0].size, data=_bytes(image))
 
 
 def jpeg_message(image: np.ndarray, header: Header, quality: int) -> CompressedImage:
@@ -54,7 +54,7 @@ def marker_array(result: FrameResult, header: Header) -> MarkerArray:
         add("state", Marker.TEXT_VIEW_FACING, (60, 0, 20), (0, 0, 10), (1, 0.2, 0.2, 1), "NO MARKS ARE BEING NAMED")
     for each in result.detections:
         (x, y), size, (blue, green, red) = _place(result, each), 3 + each.range_m / 80, colour_of(each.mark)
-        alpha = 1.0 if each.status is Status.SEEN else 0.35
+        alpha = 1.0 if each.has_box or each.status in ALERTS else 0.35
         shape = Marker.SPHERE if each.status is Status.VIRTUAL else Marker.CYLINDER
         add(
             each.status.name.lower(),
@@ -63,15 +63,21 @@ def marker_array(result: FrameResult, header: Header) -> MarkerArray:
             (size, size, 2 * size),
             (red / 255, green / 255, blue / 255, alpha),
         )
-        text = each.mark.label + " (virtual)" * each.mark.virtual
+        text = each.mark.label + f" ({each.status.words})" * (each.status in (Status.VIRTUAL, *ALERTS))
         add("names", Marker.TEXT_VIEW_FACING, (x, y, 3.2 * size), (0, 0, size * 1.2), (1, 1, 1, alpha), text)
+    for thing in (*result.obstacles, *(each for each in result.unnamed if each.uncharted)):
+        if not math.isnan(thing.range_m):
+            (x, y), size, colour = _place(result, thing), 3 + thing.range_m / 80, WARNING if thing.uncharted else CRAFT
+            space, rgb = "uncharted" if thing.uncharted else "obstacles", (part / 255 for part in colour[::-1])
+            add(space, Marker.CUBE, (x, y, size / 2), (size,) * 3, (*rgb, 1))
     return MarkerArray(markers=markers)
 
 
 def point_cloud(result: FrameResult, header: Header) -> PointCloud2:
-    """The identified marks, at their charted positions."""
-    points = np.zeros((len(result.seen), len(_POINT_FIELDS)), "<f4")
-    for row, each in zip(points, result.seen, strict=True):
+    """The identified marks that are on station, at their charted positions."""
+    marks = [each for each in result.seen if each.status is Status.SEEN]
+    points = np.zeros((len(marks), len(_POINT_FIELDS)), "<f4")
+    for row, each in zip(points, marks, strict=True):
         row[:4] = (*_place(result, each), 0, each.score)
         row.view(np.uint8)[16:19] = colour_of(each.mark)
     fields = [
@@ -97,7 +103,7 @@ def detection_2d_array(result: FrameResult, header: Header) -> Any:
     return message
 
 
-def _place(result: FrameResult, detection: Detection) -> tuple[float, float]:
+def _place(result: FrameResult, detection: Detection | Object) -> tuple[float, float]:
     forward_m, port_m = result.camera_offset_m
     return forward_m + detection.range_m * math.cos(detection.bearing_rad), port_m + detection.range_m * math.sin(
         detection.bearing_rad

@@ -67,6 +67,32 @@ class Fault(Enum):
         "The QueryMLP belongs to another calibration and is not used.",
         "Fit it again, or remove query_mlp from the config.",
     )
+    GNSS_DISAGREES = (
+        Level.WARN,
+        "Three or more marks agree on a position far from the GNSS's. Names follow the marks.",
+        "Do not trust the GNSS. Check its datum and the chart's, and look for jamming or spoofing.",
+    )
+    COMPASS_DISAGREES = (
+        Level.WARN,
+        "The marks show a heading error of over 2.5 times heading.error_deg.",
+        "Check the compass and the camera's yaw_deg, or run `vca calibrate` on a recording.",
+    )
+    CANNOT_TELL = (
+        Level.WARN,
+        "A mark has moved, or the compass or the GNSS is wrong, and too few marks are in view to tell which.",
+        "Check the position by other means.",
+    )
+    MARK_MISSING = (
+        Level.WARN,
+        "A charted mark should be plain to see, and is not.",
+        "Keep clear of its place, and report it.",
+    )
+    OFF_STATION = (Level.WARN, "A mark lies outside its station radius.", "Do not steer by it, and report it.")
+    UNCHARTED = (
+        Level.WARN,
+        "Something like a mark lies at rest where the chart has none.",
+        "Keep clear, and update the chart.",
+    )
     CRASH = (Level.ERROR, "A frame could not be processed.", "Report this, with the node's log.")
     AIS = (
         Level.WARN,

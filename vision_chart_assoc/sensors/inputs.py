@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.attitude import Attitude, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, turn_to_east_north
 from vision_chart_assoc.geometry.view import View
@@ -36,6 +36,10 @@ class Observation:
     lon: float
     """Of the camera."""
     fix_error_m: float
+    rates: Attitude
+    """In radians a second."""
+    late_s: float
+    """The pose is for this long before the stamp."""
 
 
 class Inputs:
@@ -79,11 +83,14 @@ class Inputs:
         except UnusableError as error:
             self._health.rejected(error.finding, now_s)
 
-    def observe(self, message: Any, now_s: float) -> Observation:
-        """Raises UnusableError if anything that a name would rest on is in doubt."""
+    def observe(self, message: Any, now_s: float, lateness_s: tuple[float, float] = (0, 0)) -> Observation:
+        """Raises UnusableError if anything that a name would rest on is in doubt.
+
+        The pose is for the first of `lateness_s` before the stamp, and the rates lead from there to the second.
+        """
         stamp_s = self._stamp(Role.IMAGE, message, now_s)
         try:
-            observation = self._observe(message, stamp_s, now_s)
+            observation = self._observe(message, stamp_s, now_s, *lateness_s)
         except UnusableError as error:
             role = error.finding.role
             assert role
@@ -129,14 +136,14 @@ class Inputs:
             heading_rad = self._poses.true_heading(stamp_s, fix.lat, fix.lon)
             self.heading_check.add(stamp_s, fix.lat, fix.lon, heading_rad)
 
-    def _observe(self, message: Any, stamp_s: float, now_s: float) -> Observation:
+    def _observe(self, message: Any, stamp_s: float, now_s: float, late_s: float, likely_s: float) -> Observation:
         try:
             image = decode_image(message)
         except UnusableError as error:
             self._health.rejected(error.finding, now_s)
             raise
         self._health.saw_picture(image, stamp_s, now_s)
-        pose = self._poses.at(stamp_s)
+        pose = self._poses.at(stamp_s - late_s)
         # The history is long enough to give a pose for a frame whose clock is seconds slow, and it would be wrong.
         for series in (self._poses.attitudes, self._poses.headings, self._poses.fixes):
             if series.stamps and (ahead_s := series.stamps[-1] - stamp_s) > CLOCKS_APART_S:
@@ -150,7 +157,9 @@ class Inputs:
         arm = turn_to_east_north(mount.forward_m - forward_m, mount.port_m - port_m, pose.attitude.heading_rad)
         lat, lon = displace(pose.lat, pose.lon, *arm)
         self.mark_lists.check_coverage(lat, lon)
-        return Observation(stamp_s, image, view, lat, lon, pose.error_m)
+        return Observation(
+            stamp_s, image, view, lat, lon, pose.error_m, self._poses.rates(stamp_s - (late_s + likely_s) / 2), late_s
+        )
 
     def _refuse_old_picture(self, pose: Pose) -> None:
         """A repeated picture is harmless only while the vessel is as it was when the picture was new."""

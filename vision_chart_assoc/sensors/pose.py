@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision_chart_assoc.configuration.schema import HeadingConfig
-from vision_chart_assoc.geometry.attitude import Attitude, wrap
+from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace, east_north
 from vision_chart_assoc.geometry.magnetism import declination_rad
 from vision_chart_assoc.sensors.findings import UnusableError, invalid
@@ -14,7 +14,7 @@ from vision_chart_assoc.sensors.readings import Fix, date_of
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.sensors.series import Series
 
-_FASTEST_M_S = 60.0
+_FASTEST_M_S, _RATE_SPAN_S = 60.0, 0.1
 _LONGEST_SWING = 3.0
 """Roll is carried forward by at most this many baselines: it soon turns round."""
 
@@ -39,14 +39,24 @@ class PoseHistory:
         """Once it is, it stays so: an IMU's yaw beside a compass is often relative to start-up."""
 
     def at(self, stamp_s: float) -> Pose:
+        tilt, (lat, lon, error_m) = self._tilt(stamp_s), self._position(stamp_s)
+        return Pose(lat, lon, Attitude(*tilt, self.true_heading(stamp_s, lat, lon)), error_m)
+
+    def rates(self, stamp_s: float) -> Attitude:
+        """How fast each angle was changing, in radians a second. Zero where that is not known."""
+        try:
+            before, after = (
+                (*self._tilt(at_s), self._heading(at_s))
+                for at_s in (stamp_s - _RATE_SPAN_S / 2, stamp_s + _RATE_SPAN_S / 2)
+            )
+        except UnusableError:
+            return Attitude()
+        return Attitude(*((_between(a, b, 1) - a) / _RATE_SPAN_S for a, b in zip(before, after, strict=True)))
+
+    def _tilt(self, stamp_s: float) -> tuple[float, float]:
         first, second, share = self.attitudes.around(stamp_s)
         a, b, share = self.attitudes.values[first], self.attitudes.values[second], min(share, 1 + _LONGEST_SWING)
-        lat, lon, error_m = self._position(stamp_s)
-        heading_rad = self.true_heading(stamp_s, lat, lon)
-        attitude = Attitude(
-            _between(a.roll_rad, b.roll_rad, share), _between(a.pitch_rad, b.pitch_rad, share), heading_rad
-        )
-        return Pose(lat, lon, attitude, error_m)
+        return _between(a.roll_rad, b.roll_rad, share), _between(a.pitch_rad, b.pitch_rad, share)
 
     def true_heading(self, stamp_s: float, lat: float, lon: float) -> float:
         heading_rad = self._heading(stamp_s) + math.radians(self._config.offset_deg)
@@ -77,4 +87,4 @@ class PoseHistory:
 
 
 def _between(a_rad: float, b_rad: float, share: float) -> float:
-    return a_rad + float(wrap(b_rad - a_rad)) * share
+    return a_rad + math.remainder(b_rad - a_rad, math.tau) * share

@@ -28,6 +28,8 @@ TYPES = {
     Role.MARKS: ("vision_chart_assoc/msg/BuoyArray",),
     Role.NMEA: ("std_msgs/msg/String", "nmea_msgs/msg/Sentence"),
 }
+OUR_OWN = r"buoys/(overlay|mask|visual_fix)"
+"""Outputs that have the types of inputs."""
 SETTINGS = {
     Role.IMAGE: "cameras.<name>.topic",
     Role.CAMERA_INFO: "cameras.<name>.info_topic",

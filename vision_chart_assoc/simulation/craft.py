@@ -1,5 +1,6 @@
 """What floats and is not a mark: yachts, launches, ships, paddlers and birds, each one unit tall."""
 
+import cv2
 import numpy as np
 
 from vision_chart_assoc.simulation.chance import Chance
@@ -68,6 +69,20 @@ def draw_vessel(chance: Chance, unit_px: float) -> Sprite:
         )
     sketch.mottle(chance.uniform(0.05, 0.35), 1.4, (1, 1))
     return sketch.sprite()
+
+
+def draw_ship(chance: Chance, unit_px: float) -> Sprite:
+    """A vessel from close by, with the lettering, doors and gear that then show."""
+    sprite = draw_vessel(chance, unit_px)
+    texture, _ = sprite.reduced(1)
+    painted = texture.copy()
+    for _ in range(chance.randint(2, 12)):
+        at = chance.randrange(sprite.width), round(sprite.height * chance.uniform(0.4, 0.97))
+        word = "".join(chance.choices("ABEHIKLMNORTUadeilmnr01478", k=chance.randint(1, 8)))
+        ink = (*(paint(chance, "white", "black", "blue", "red", "green", "yellow") * 255).tolist(), 255)
+        cv2.putText(painted, word, at, chance.choice([0, 2, 3]), chance.scale(0.3, 1.4), ink, chance.randint(1, 4))
+    cv2.copyTo(painted, texture[..., 3].copy(), texture)
+    return sprite
 
 
 def draw_flotsam(chance: Chance, unit_px: float) -> Sprite:

@@ -1,25 +1,54 @@
 """Training crops: what a stretch of one horizon band looks like."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
+import cv2
 import numpy as np
 
-from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.simulation.panorama import Window, paint_panorama
+from vision_chart_assoc.association.appearance import traits
+from vision_chart_assoc.association.proposals import STRIDE, Surface
+from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.panorama import Prop, Sighting, Window, paint_panorama
 from vision_chart_assoc.simulation.scenery import Scenery
 from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.weather import random_weather
+from vision_chart_assoc.simulation.weather import any_weather
 
 CROP_ROWS, CROP_COLUMNS = 96, 256
 TALLEST_PX = 66
+CLEAR_SHARE, DOUBTFUL_SHARE, HIDDEN_SHARE = 0.6, 0.4, 0.2
+"""An object must be found if more of it shows than the first, and is background if less shows than the last."""
+_CELLS = (CROP_COLUMNS // STRIDE, CROP_ROWS // STRIDE)
 
 
-def render_crop(scenery: Scenery) -> tuple[np.ndarray, list[tuple[Mark, np.ndarray, float]]]:
-    """A BGR crop, and for each mark of a size that one band should find: its box, and the share of it that shows."""
+@dataclass(frozen=True)
+class Crop:
+    image: np.ndarray
+    marks: np.ndarray
+    """A row for each of a size that one band should find: its box, the share that shows, then any known traits."""
+    craft: np.ndarray = field(default_factory=lambda: np.empty((0, 5)))
+    surfaces: np.ndarray = field(default_factory=lambda: np.zeros((*_CELLS[::-1], len(Surface)), np.uint8))
+    """Each Surface's share of each cell, in 255ths. All zero where neither they nor the craft are labelled."""
+
+
+def render_crop(scenery: Scenery) -> Crop:
     chance = scenery.chance
-    horizon_row = chance.uniform(12, 68) if chance.odds(0.85) else chance.uniform(-120, 12)
+    horizon_row = chance.uniform(*chance.weighted({(12, 68): 82, (-120, 12): 13, (-400, -120): 2, (68, 160): 3}))
     eye_m = chance.scale(1, 30)
     window = Window(CROP_COLUMNS, CROP_ROWS, chance.scale(900, 3500) / eye_m**0.5, 0.0, horizon_row, eye_m)
+    weather = any_weather(chance)
+    painting = paint_panorama(window, weather, _props(scenery, window))
+    image, surfaces = random_sensor(chance).expose(chance, painting.picture, weather), painting.surfaces
+    frame = _frame_edges(chance)
+    image, surfaces = _beyond_the_frame(image, frame), _beyond_the_frame(surfaces, frame)
+    marks = [(*_label(each, frame), *traits(each.prop.mark)) for each in painting.sightings if each.prop.mark]
+    craft = [_label(each, frame) for each in painting.sightings if each.prop.craft]
+    shares = cv2.merge([(surfaces == each) * np.uint8(255) for each in Surface])
+    return Crop(image, np.array(marks), np.array(craft), cv2.resize(shares, _CELLS, interpolation=cv2.INTER_AREA))
+
+
+def _props(scenery: Scenery, window: Window) -> list[Prop]:
+    chance = scenery.chance
     props, shore_px = scenery.background(window)
     props += scenery.clutter(window, shore_px)
     for _ in range(chance.weighted({0: 8, 2: 15, 3: 22, 4: 22, 5: 18, 7: 15})):
@@ -29,12 +58,31 @@ def render_crop(scenery: Scenery) -> tuple[np.ndarray, list[tuple[Mark, np.ndarr
         height_px = chance.scale(TALLEST_PX * 1.25, 400)
         near = scenery.mark(window, max(shore_px, height_px * chance.uniform(0.2, 1)), height_px)
         props.append(replace(near, mark=None))
-    picture, sightings = paint_panorama(window, random_weather(chance), props)
-    labels = []
-    for sighting in sightings:
-        whole = np.concatenate([sighting.outline.min(axis=0), sighting.outline.max(axis=0)])
-        box = whole.clip(0, (CROP_COLUMNS, CROP_ROWS) * 2)
-        inside = np.prod(box[2:] - box[:2]) / np.prod(whole[2:] - whole[:2])
-        assert sighting.prop.mark is not None
-        labels.append((sighting.prop.mark, box, float(inside * sighting.unhidden)))
-    return random_sensor(chance).expose(chance, picture), labels
+    return props
+
+
+def _frame_edges(chance: Chance) -> np.ndarray:
+    """The box of the crop that is inside the camera's frame."""
+    frame = np.array([0, 0, CROP_COLUMNS, CROP_ROWS])
+    if chance.odds(0.15):
+        side = chance.choice([0, 1, 2, 3, 3, 3])
+        frame[side] += chance.randint(2, 30) * (1 if side < 2 else -1)
+    return frame
+
+
+def _beyond_the_frame(image: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """A band repeats the frame's last pixels."""
+    x0, y0, x1, y1 = frame.tolist()
+    return cv2.copyMakeBorder(image[y0:y1, x0:x1], y0, CROP_ROWS - y1, x0, CROP_COLUMNS - x1, cv2.BORDER_REPLICATE)
+
+
+def _label(sighting: Sighting, frame: np.ndarray) -> tuple[float, ...]:
+    whole = box.bounding(sighting.outline)
+    inside = whole.clip(np.tile(frame[:2], 2), np.tile(frame[2:], 2))
+    shown = box.areas(inside) / max(box.areas(whole), 1e-6) * sighting.unhidden
+    extent = (box.sizes(whole) * (0.5, 1)).max() / TALLEST_PX
+    if sighting.clarity < 0.03 or extent > 1.6:
+        shown = 0.0
+    elif sighting.clarity < 0.12 or extent > 1.1 or extent * TALLEST_PX < 3:
+        shown = min(shown, DOUBTFUL_SHARE)
+    return (*inside, shown)

@@ -9,11 +9,12 @@ import numpy as np
 from tqdm import tqdm
 
 from vision_chart_assoc.association.paper_model import is_aton_query
+from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.association.surfaces import OBSTACLE
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.files import new_folder, write_text
-from vision_chart_assoc.recordings.aton_writer import write_labels, write_rows, write_sample
-from vision_chart_assoc.results import Status
+from vision_chart_assoc.recordings.aton_writer import write_boxes, write_labels, write_picture, write_rows, write_sample
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.voyage import Plan, Voyage
 
@@ -31,15 +32,18 @@ def write_data_set(plan: Plan, chart: Sequence[Mark], voyages: int, path: Path) 
 
 
 def _write_frame(voyage: Voyage, time_s: float, folder: Path, stem: str) -> None:
-    image, truth = voyage.frame(time_s)
+    taken = voyage.photograph(time_s)
     attitude = voyage.motion.measured_attitude(time_s)
     position = voyage.position(time_s, vessel.TRUE_MOUNT, voyage.motion.fix_error(time_s))
     queries = Queries.towards(
         [mark for mark in voyage.marks.marks if not mark.virtual], *position, attitude.heading_rad
     )
     queries = queries.take(np.flatnonzero(is_aton_query(queries.range_m, queries.bearing_rad)))
-    boxes = {each.mark.id: np.array(each.box) for each in truth if each.status is Status.SEEN}
-    write_sample(folder, stem, image, attitude, position, queries)
+    boxes = {each.prop.mark.id: each.box for each in taken.marks if each.prop.mark and each.visible}
+    write_sample(folder, stem, taken.picture, attitude, position, queries)
+    write_picture(folder, "masks", stem, np.where(taken.surfaces == Surface.CRAFT, np.uint8(OBSTACLE), taken.surfaces))
+    afloat = [(0, each.box) for each in (*taken.marks, *taken.craft) if each.shows]
+    write_boxes(folder, "obstacles", stem, voyage.plan.size, afloat)
     write_labels(
         folder,
         stem,

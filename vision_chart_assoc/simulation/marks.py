@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from vision_chart_assoc.association.appearance import typical_height_m
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.paints import any_paint, paint
@@ -38,11 +40,11 @@ _CARDINALS = {
 }
 _SHAPES = {
     "buoy": {"can": 7, "conical": 7, "spherical": 2, "barrel": 1, "pillar": 38, "spar": 6, "superbuoy": 2},
-    "beacon": {"stake": 16, "pile": 26, "lattice": 12, "tower": 5, "cairn": 1},
+    "beacon": {"stake": 16, "pile": 28, "lattice": 12, "tower": 6, "cairn": 1, "withy": 1},
 }
-_HEIGHTS_M = {"can": 2.0, "conical": 2.0, "spherical": 1.5, "barrel": 1.2, "spar": 3.0, "tower": 9.0, "lattice": 8.0}
 
 Colours = tuple[str, ...]
+Painter = Callable[[Sketch, np.ndarray, Colours], None]
 
 
 def complete(chance: Chance, mark: Mark) -> Mark:
@@ -56,8 +58,8 @@ def complete(chance: Chance, mark: Mark) -> Mark:
     return replace(mark, kind=kind, shape=shape, colours=colours)
 
 
-def typical_height_m(chance: Chance, mark: Mark) -> float:
-    return _HEIGHTS_M.get(mark.shape, 4.5) * chance.scale(0.7, 1.45)
+def random_height_m(chance: Chance, mark: Mark) -> float:
+    return typical_height_m(mark) * chance.scale(0.7, 1.45)
 
 
 def draw_mark(chance: Chance, mark: Mark, unit_px: float) -> Sprite:
@@ -111,9 +113,7 @@ def _topmark(sketch: Sketch, y: float, colour: np.ndarray, colours: Colours) -> 
         sketch.drum(1 - size, 1, size * 0.45, size * chance.choice([0, 0.45]), colour)
 
 
-def _simple_buoy(
-    taper: tuple[float, float], radii: tuple[float, float]
-) -> Callable[[Sketch, np.ndarray, Colours], None]:
+def _simple_buoy(taper: tuple[float, float], radii: tuple[float, float]) -> Painter:
     def draw(sketch: Sketch, colour: np.ndarray, colours: Colours) -> None:
         chance = sketch.chance
         top = 1.0 if chance.odds(0.6) else chance.uniform(0.6, 0.85)
@@ -130,7 +130,7 @@ def _simple_buoy(
     return draw
 
 
-def _round_buoy(stretch: tuple[float, float]) -> Callable[[Sketch, np.ndarray, Colours], None]:
+def _round_buoy(stretch: tuple[float, float]) -> Painter:
     def draw(sketch: Sketch, colour: np.ndarray, colours: Colours) -> None:
         top = sketch.chance.uniform(0.4, 0.85)
         radius = min(0.72, top * 0.6 * sketch.chance.uniform(*stretch))
@@ -262,7 +262,37 @@ def _tower(sketch: Sketch, colour: np.ndarray, colours: Colours, solid: float = 
     _topmark(sketch, top, colour, colours)
 
 
-_PAINTERS: dict[str, Callable[[Sketch, np.ndarray, Colours], None]] = {
+def _trestle(sketch: Sketch, colour: np.ndarray, colours: Colours) -> None:
+    """Raking legs under a deck, with a hut, a slatted board or a short mast on it."""
+    chance = sketch.chance
+    deck, spread, legs = chance.uniform(0.4, 0.8), chance.uniform(0.15, 0.5), paint(chance, "black", "grey", "brown")
+    waist, half = spread * chance.uniform(0.3, 1), min(0.65, spread * chance.uniform(0.6, 1.6))
+    for side in np.linspace(-1, 1, chance.randint(2, 5)):
+        sketch.strut((side * spread, 0), (side * waist, deck), chance.uniform(0.04, 0.14), chance.vary(legs, 0.02, 0.3))
+    for y in (chance.uniform(0, deck * 0.7) for _ in range(chance.randint(0, 2))):
+        sketch.block(-spread, spread, y, y + chance.uniform(0.02, 0.12), legs * chance.uniform(0.6, 1.4))
+    _platform(sketch, deck, half, legs if chance.odds(0.6) else colour)
+    head, width = chance.weighted({"hut": 3, "slats": 2, "mast": 4}), half * chance.uniform(0.3, 0.8)
+    if head == "hut":
+        sketch.block(-width, width, deck, deck + (1 - deck) * 0.7, colour)
+    elif head == "slats":
+        for x in np.linspace(-width, width, 5):
+            sketch.strut((x, deck), (x * 0.7, 1), width * 0.35, colour)
+    _topmark(sketch, deck, colour, colours)
+
+
+def _withy(sketch: Sketch, colour: np.ndarray, colours: Colours) -> None:
+    chance, wood = sketch.chance, paint(sketch.chance, "brown", "black")
+    sketch.strut((0, 0), (0, 0.9), chance.uniform(0.025, 0.05), wood)
+    for _ in range(chance.randint(5, 14)):
+        sketch.strut((0, chance.uniform(0.6, 0.8)), (chance.gauss(0, 0.08), chance.uniform(0.85, 1)), 0.015, wood)
+
+
+def _either(usual: Painter, other: Painter, odds: float) -> Painter:
+    return lambda sketch, colour, colours: (other if sketch.chance.odds(odds) else usual)(sketch, colour, colours)
+
+
+_PAINTERS: dict[str, Painter] = {
     "can": _simple_buoy((0.8, 1.0), (0.14, 0.36)),
     "conical": _simple_buoy((0.03, 0.45), (0.15, 0.4)),
     "spar": _simple_buoy((0.4, 1.0), (0.04, 0.11)),
@@ -270,9 +300,10 @@ _PAINTERS: dict[str, Callable[[Sketch, np.ndarray, Colours], None]] = {
     "spherical": _round_buoy((0.9, 1.1)),
     "barrel": _round_buoy((1.3, 1.7)),
     "pillar": _pillar,
-    "superbuoy": lambda sketch, colour, colours: _pillar(sketch, colour, colours, (0.4, 0.65)),
+    "superbuoy": partial(_pillar, radii=(0.4, 0.65)),
     "stake": _stake,
-    "pile": _pile,
+    "withy": _withy,
+    "pile": _either(_pile, _trestle, 0.15),
     "tower": _tower,
-    "lattice": lambda sketch, colour, colours: _tower(sketch, colour, colours, solid=0.4),
+    "lattice": _either(partial(_tower, solid=0.4), _trestle, 0.3),
 }

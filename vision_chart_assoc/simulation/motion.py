@@ -1,7 +1,6 @@
 """A vessel that follows a route, rolling and pitching, and what its sensors make of that."""
 
 import math
-from dataclasses import astuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from vision_chart_assoc.simulation.chance import Chance
 _STEP_S = 0.1
 _TURN_RATE_RAD_S = math.radians(5)
 _ARRIVED_M = 45
+_FIRST_TURN_S, _TURN_EVERY_S, _TURN_S, _TURN_RAD = (35, 60), 180, 14, math.radians(70)
 
 
 class Wobble:
@@ -28,10 +28,11 @@ class Motion:
     """Positions are metres east and north of the route's first point."""
 
     def __init__(self, chance: Chance, route: np.ndarray, speed_m_s: float, seconds: float, error_share: float) -> None:
-        self._chance, self._error_share = chance, error_share
+        self._error_share, self.heel_rad = error_share, 0.0
         self._times = np.arange(0, seconds + 2, _STEP_S)
-        self._track = _steer(route, speed_m_s, len(self._times))
-        self._roll = Wobble(chance, math.radians(chance.uniform(1.5, 3.5)), (3.5, 7))
+        self._track = _steer(route, speed_m_s, self._turns_away(chance))
+        self.roll_sd_rad = math.radians(chance.uniform(1.5, 3.5))
+        self._roll = Wobble(chance, self.roll_sd_rad, (3.5, 7))
         self._pitch = Wobble(chance, math.radians(chance.uniform(0.6, 1.5)), (2.5, 5))
         self._yaw = Wobble(chance, math.radians(1.0), (6, 20))
         self.heave_m = Wobble(chance, 0.12 * error_share, (3, 7))
@@ -39,30 +40,41 @@ class Motion:
         self._compass_drift = Wobble(chance, math.radians(0.5), (30, 300))
         self._deviation_phase = chance.uniform(0, math.tau)
         self._fix_errors = [Wobble(chance, 2.1, (60, 900)) for _ in range(2)]
+        self._noise = Chance(chance.getrandbits(32))
 
     def place(self, time_s: float) -> np.ndarray:
         return np.array([np.interp(time_s, self._times, column) for column in self._track[:2]])
 
     def attitude(self, time_s: float) -> Attitude:
         heading_rad = float(np.interp(time_s, self._times, self._track[2])) + self._yaw(time_s)
-        return Attitude(self._roll(time_s), self._pitch(time_s), heading_rad % math.tau)
+        return Attitude(self.heel_rad + self._roll(time_s), self._pitch(time_s), heading_rad % math.tau)
 
     def measured_attitude(self, time_s: float) -> Attitude:
-        true, noise = self.attitude(time_s), [self._chance.gauss(0, math.radians(0.04)) for _ in range(3)]
+        true, noise_rad = self.attitude(time_s), math.radians(0.04) * self._error_share
+        parts = zip((true.roll_rad, true.pitch_rad, true.heading_rad), self.drift(time_s, true), strict=True)
+        return Attitude(*(part + drift + self._noise.gauss(0, noise_rad) for part, drift in parts))
+
+    def drift(self, time_s: float, true: Attitude) -> list[float]:
+        """By how much roll, pitch and heading read high, apart from noise."""
         deviation_rad = math.radians(1.0) * math.sin(true.heading_rad + self._deviation_phase)
-        drift = [*(error(time_s) for error in self._tilt_errors), deviation_rad + self._compass_drift(time_s)]
-        return Attitude(*(np.array(astuple(true)) + np.add(drift, noise) * self._error_share).tolist())
+        errors = (*(error(time_s) for error in self._tilt_errors), deviation_rad + self._compass_drift(time_s))
+        return [error * self._error_share for error in errors]
 
     def fix_error(self, time_s: float) -> np.ndarray:
-        return np.array([error(time_s) + self._chance.gauss(0, 0.15) for error in self._fix_errors]) * self._error_share
+        return np.array([error(time_s) + self._noise.gauss(0, 0.15) for error in self._fix_errors]) * self._error_share
+
+    def _turns_away(self, chance: Chance) -> np.ndarray:
+        """For each step, how far off its course the helm holds the vessel."""
+        turn, into_s = np.divmod(self._times - chance.uniform(*_FIRST_TURN_S), _TURN_EVERY_S)
+        return (into_s < _TURN_S) * (turn >= 0) * (1 - 2 * (turn % 2)) * chance.choice([-1, 1]) * _TURN_RAD
 
 
-def _steer(route: np.ndarray, speed_m_s: float, steps: int) -> np.ndarray:
+def _steer(route: np.ndarray, speed_m_s: float, away_rad: np.ndarray) -> np.ndarray:
     """Rows of east, north and an unwrapped heading. After the last waypoint the vessel holds its course."""
     place, waypoint, rate = route[0].copy(), 1, 0.0
     heading = math.atan2(*(route[1] - route[0]))
-    track = np.empty((3, steps))
-    for step in range(steps):
+    track = np.empty((3, len(away_rad)))
+    for step, away in enumerate(away_rad.tolist()):
         track[:, step] = (*place, heading)
         error = 0.0
         if waypoint < len(route):
@@ -71,7 +83,7 @@ def _steer(route: np.ndarray, speed_m_s: float, steps: int) -> np.ndarray:
             # One that is inside the turning circle would be circled for ever.
             reach_m = _ARRIVED_M if abs(error) < 1 else 2 * speed_m_s / _TURN_RATE_RAD_S
             waypoint += math.hypot(*to_go) < reach_m
-        rate += (min(max(error * 0.3, -_TURN_RATE_RAD_S), _TURN_RATE_RAD_S) - rate) * _STEP_S
+        rate += (min(max((error + away) * 0.3, -_TURN_RATE_RAD_S), _TURN_RATE_RAD_S) - rate) * _STEP_S
         heading += rate * _STEP_S
         place += (math.sin(heading) * speed_m_s * _STEP_S, math.cos(heading) * speed_m_s * _STEP_S)
     return track

@@ -11,11 +11,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.simulation.lights import light_lamps, light_mark
 from vision_chart_assoc.simulation.noise import noise
 from vision_chart_assoc.simulation.sprite import Sprite
 from vision_chart_assoc.simulation.weather import Weather
+
+_LOST_IN_HAZE = 0.01
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Window:
     """Of the middle column, clockwise."""
     horizon_row: float
     eye_m: float
+    dip_px: float = 0.0
+    """How far below `horizon_row` the curve of the Earth puts the sea's edge."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Prop:
     lift_m: float = 0.0
     light: float = 1.0
     mark: Mark | None = None
+    craft: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,36 +59,74 @@ class Sighting:
     """In pixels, whether inside the picture or not."""
     unhidden: float
     """The share of it that nothing nearer covers."""
+    clarity: float
+    """The share of its contrast that haze leaves: 0.05 at the limit of visibility."""
 
 
-def paint_panorama(
-    window: Window, weather: Weather, props: Iterable[Prop], time_s: float = 0.0
-) -> tuple[np.ndarray, list[Sighting]]:
-    """A float RGB picture, and where in it each prop that is a mark stands."""
-    split = int(np.clip(window.horizon_row, 0, window.height))
+@dataclass(frozen=True)
+class Painting:
+    picture: np.ndarray
+    """Float RGB."""
+    surfaces: np.ndarray
+    """The Surface of each pixel."""
+    sightings: list[Sighting]
+    """Of marks and craft."""
+
+
+def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Painting:
+    split = int(np.clip(window.horizon_row + window.dip_px + 0.5, 0, window.height))
     picture = np.empty((window.height, window.width, 3), np.float32)
+    surfaces = np.full(picture.shape[:2], Surface.WATER, np.uint8)
     if split > 0:
-        picture[:split] = _sky(window, weather, split)
+        picture[:split], surfaces[:split] = _sky(window, weather, split), Surface.SKY
     if split < window.height:
         picture[split:] = _water(window, weather, split, time_s)
     owner = np.full(picture.shape[:2], -1, np.int16)
     drawn = []
     for index, prop in enumerate(sorted(props, key=lambda prop: -prop.range_m)):
-        place = _placement(window, prop)
-        if prop.lift_m <= 0 and weather.mirror > 0.08:
-            _reflect(picture, window, weather, prop, place, time_s)
-        if (layer := _warp(prop.sprite, place, window)) is None:
+        place, clarity = _placement(window, prop), _clarity(weather, prop)
+        if clarity < _LOST_IN_HAZE or (layer := _warp(prop.sprite, place, window)) is None:
             continue
+        if prop.lift_m <= 0 and weather.mirror > 0.08 and prop.height_m * window.focal_px > 1.9 * prop.range_m:
+            _reflect(picture, window, weather, prop, place, time_s)
         region, rgba = layer
+        waterline_row = _wash(rgba, region, window, weather, prop, time_s)
         _blend(picture[region], rgba, weather, prop)
         solid = rgba[..., 3] > min(0.5, float(rgba[..., 3].max()) / 2)
+        if not solid.any():
+            continue
         owner[region][solid] = index
-        if prop.mark is not None and solid.any():
-            drawn.append((prop, prop.sprite.outline @ place[:, :2].T + place[:, 2], region, index, solid.sum()))
-    return picture, [
-        Sighting(prop, outline, float((owner[region] == index).sum() / area))
-        for prop, outline, region, index, area in drawn
+        surfaces[region][solid] = Surface.CRAFT if prop.craft else Surface.FIXED
+        if prop.mark or prop.craft:
+            outline = np.minimum(prop.sprite.outline @ place[:, :2].T + place[:, 2], (np.inf, waterline_row))
+            drawn.append((prop, outline, region, index, solid.sum(), clarity))
+        if weather.night and prop.mark:
+            light_mark(picture, prop.mark, outline, clarity)
+        elif weather.night and prop.height_m > 2:
+            light_lamps(picture[region], solid, int(prop.height_m * 1e4), clarity)
+    sightings = [
+        Sighting(prop, outline, float((owner[region] == index).sum() / area), clarity)
+        for prop, outline, region, index, area, clarity in drawn
     ]
+    return Painting(picture, surfaces, sightings)
+
+
+def _clarity(weather: Weather, prop: Prop) -> float:
+    return math.exp(-3 * prop.range_m / weather.visibility_m)
+
+
+def _wash(
+    rgba: np.ndarray, region: tuple[slice, slice], window: Window, weather: Weather, prop: Prop, time_s: float
+) -> float:
+    """Rubs out what a wave in front hides, and returns the row of that wave's crest."""
+    if not weather.swell_m or prop.lift_m > 0 or not (prop.mark or prop.craft):
+        return math.inf
+    swell_m = min(weather.swell_m, prop.height_m * 0.35, window.eye_m * 0.8)
+    crest_m, px_per_m = swell_m * (1 + math.sin(time_s * 1.3 + prop.height_m * 1e3)) / 2, window.focal_px / prop.range_m
+    row = window.horizon_row + (window.eye_m - crest_m) * px_per_m
+    ragged = np.sin(np.arange(rgba.shape[1]) * 2.5 / px_per_m + time_s * 3) * crest_m * px_per_m * 0.2
+    rgba *= (row + ragged - np.arange(region[0].start, region[0].stop)[:, None]).clip(0, 1)[..., None]
+    return row
 
 
 def _origin(window: Window, weather: Weather, row: float) -> tuple[float, float]:
@@ -125,6 +170,11 @@ def _water(window: Window, weather: Weather, first_row: int, time_s: float) -> n
         (troughs * weather.wave_contrast + streaks * weather.streaks) * (1 - haze[..., 0]).astype(np.float32)
     )
     water = _spread(colour, window.width) * cv2.merge([gain] * 3)
+    if weather.whitecaps:
+        foam = np.clip((waves + streaks * 0.4 + weather.whitecaps - 3) * 2, 0, 1) * (1 - haze[..., 0]).astype(
+            np.float32
+        )
+        water += _tint(foam, np.maximum(weather.air.max() - weather.water, 0))
     if weather.glitter:
         azimuth = window.azimuth_rad + (np.arange(window.width) - window.width / 2) / window.focal_px
         path = np.exp(-((wrap(azimuth - weather.glitter_azimuth_rad) / weather.glitter_width_rad) ** 2))
@@ -169,7 +219,7 @@ def _warp(sprite: Sprite, place: np.ndarray, window: Window) -> tuple[tuple[slic
 
 
 def _blend(picture: np.ndarray, rgba: np.ndarray, weather: Weather, prop: Prop) -> None:
-    clarity = math.exp(-3 * prop.range_m / weather.visibility_m)
+    clarity = _clarity(weather, prop)
     lit = np.column_stack([np.diag(weather.light * prop.light * clarity), weather.air * (1 - clarity)])
     picture *= cv2.merge([1 - rgba[..., 3]] * 3)
     picture += cv2.transform(rgba, lit)

@@ -1,4 +1,4 @@
-"""A whole frame through a real lens, with the true box of each mark in it."""
+"""A whole frame through a real lens, with the truth about what is in it."""
 
 import math
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from vision_chart_assoc.simulation.panorama import Prop, Window, paint_panorama
 from vision_chart_assoc.simulation.weather import Weather
 
 _GRID_PX = 12
-_SMALLEST_PX, _LEAST_SHOWN = 4.0, 0.5
+_SMALLEST_PX, _LEAST_SHOWN, _LEAST_CLARITY = 4.0, 0.5, 0.05
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,25 @@ class Shown:
     box: np.ndarray
     share: float
     """How much of it is inside the frame and not hidden."""
+    clarity: float
+
+    @property
+    def shows(self) -> bool:
+        return self.share >= _LEAST_SHOWN and self.clarity >= _LEAST_CLARITY
 
     @property
     def visible(self) -> bool:
-        return self.share >= _LEAST_SHOWN and self.box[3] - self.box[1] >= _SMALLEST_PX
+        return self.shows and self.box[3] - self.box[1] >= _SMALLEST_PX
+
+
+@dataclass(frozen=True)
+class Photograph:
+    picture: np.ndarray
+    """Float RGB as `Exposure` takes it; BGR bytes once it has been through a Sensor."""
+    surfaces: np.ndarray
+    marks: list[Shown]
+    craft: list[Shown]
+    """Those that are at least partly in the frame."""
 
 
 class Exposure:
@@ -46,21 +61,23 @@ class Exposure:
         )
         self._grid = np.stack([columns + half_width - 0.5, rows - top - 0.5], axis=-1).astype(np.float32)
 
-    def take(self, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> tuple[np.ndarray, list[Shown]]:
-        """The float RGB frame, and the marks that are at least partly in it."""
+    def take(self, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Photograph:
         camera, window = self.view.camera, self.window
-        panorama, sightings = paint_panorama(window, weather, props, time_s)
+        painting = paint_panorama(window, weather, props, time_s)
         grid = cv2.resize(self._grid, None, fx=_GRID_PX, fy=_GRID_PX)
         x, y = cv2.split(grid[_GRID_PX : _GRID_PX + camera.height, _GRID_PX : _GRID_PX + camera.width])
-        picture = cv2.remap(panorama, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        picture, surfaces = (
+            cv2.remap(source, x, y, method, None, cv2.BORDER_REPLICATE)
+            for source, method in ((painting.picture, cv2.INTER_LINEAR), (painting.surfaces, cv2.INTER_NEAREST))
+        )
         shown = []
-        for sighting in sightings:
+        for sighting in painting.sightings:
             columns, rows = sighting.outline.T
             bearings = self._axis_rad - (columns - window.width / 2) / window.focal_px
             whole = box.bounding(self.view.pixels(bearings, (rows - window.horizon_row) / window.focal_px))
             inside = whole.clip(0, (camera.width, camera.height) * 2)
             if box.areas(inside) > 0:
-                shown.append(
-                    Shown(sighting.prop, inside, sighting.unhidden * float(box.areas(inside) / box.areas(whole)))
-                )
-        return picture, shown
+                share = sighting.unhidden * float(box.areas(inside) / box.areas(whole))
+                shown.append(Shown(sighting.prop, inside, share, sighting.clarity))
+        marks, craft = [each for each in shown if each.prop.mark], [each for each in shown if each.prop.craft]
+        return Photograph(picture, surfaces, marks, craft)

@@ -38,14 +38,16 @@ class Scenery:
         for painter, unit_px, rate, heights_px in (
             (craft.draw_yacht, 128, 0.6, (6, 110)),
             (craft.draw_vessel, 96, 0.6, (4, 50)),
-            (craft.draw_vessel, 96, 0.13, (50, 200)),
+            (craft.draw_vessel, 96, 0.1, (50, 130)),
+            (craft.draw_ship, 260, 0.06, (100, 420)),
             (craft.draw_flotsam, 24, 0.4, (2, 9)),
             (shores.draw_quay, 128, 0.17, (15, 160)),
         ):
             for _ in range(chance.arrays().poisson(rate * amount)):
                 sprite, height_px = self._sprite(painter, unit_px), chance.scale(*heights_px)
                 prop = self.place(window, sprite, self.drop_px(window, shore_px, height_px), height_px)
-                props.append(replace(prop, slant=chance.gauss(0, 0.06)) if painter is shores.draw_quay else prop)
+                ashore = painter is shores.draw_quay
+                props.append(replace(prop, slant=chance.gauss(0, 0.06)) if ashore else replace(prop, craft=True))
         for painter, odds in ((shores.draw_bush, 0.14), (shores.draw_bow, 0.08)):
             if chance.odds(odds):
                 drop_px = max(1.0, window.height - window.horizon_row + 2)
@@ -53,6 +55,9 @@ class Scenery:
                     window, self._sprite(painter, 128), drop_px, chance.uniform(0.2, 0.9) * min(drop_px, 160)
                 )
                 props.append(prop)
+        if chance.odds(0.06):
+            drop_px = max(1.0, window.height - window.horizon_row + 4)
+            props.append(self.place(window, self._sprite(shores.draw_rigging, 200), drop_px, window.height * 1.1))
         return props
 
     def mark(self, window: Window, drop_px: float, height_px: float, mark: Mark | None = None) -> Prop:
@@ -62,7 +67,9 @@ class Scenery:
         return replace(prop, lean_rad=chance.gauss(0, 0.07 if mark.kind == "buoy" else 0.025), mark=mark)
 
     def company(self, window: Window, prop: Prop) -> list[Prop]:
-        """The mark, now and then with what marks stand among: others like it, a quay or ship behind, a wall below."""
+        """The mark, now and then with what marks stand among: others like it, a quay or ship behind, a wall below,
+        a gangway.
+        """
         chance, height_px = self.chance, prop.height_m * window.focal_px / prop.range_m
 
         def beside(sprite: Sprite, heights: float, aside: float, behind: float) -> Prop:
@@ -70,7 +77,7 @@ class Scenery:
             placed = self.place(window, sprite, drop_px, heights * height_px)
             return replace(placed, azimuth_rad=prop.azimuth_rad + aside * height_px / window.focal_px)
 
-        kind = chance.weighted({"alone": 78, "group": 9, "backdrop": 9, "wall": 4})
+        kind = chance.weighted({"alone": 73, "group": 10, "backdrop": 9, "wall": 4, "gangway": 4})
         props = [prop]
         if kind == "group":
             aside, behind = chance.choice([-1, 1]) * chance.scale(0.35, 2.5), chance.uniform(0, 0.5)
@@ -81,8 +88,14 @@ class Scenery:
                 sprite = sprite or draw_mark(chance, mark, max(72, height_px * 2))
                 props.append(replace(beside(sprite, chance.scale(0.6, 1), aside * place, behind * place), mark=mark))
         if kind == "backdrop" or (kind == "group" and chance.odds(0.4)):
-            sprite = self._sprite(*chance.choice([(shores.draw_quay, 128), (craft.draw_vessel, 96)]))
-            props.append(beside(sprite, chance.scale(0.7, 4), chance.uniform(-3, 3), chance.uniform(0.1, 1)))
+            afloat = chance.odds(0.5)
+            sprite = self._sprite(craft.draw_vessel, 96) if afloat else self._sprite(shores.draw_quay, 128)
+            backdrop = beside(sprite, chance.scale(0.7, 4), chance.uniform(-3, 3), chance.uniform(0.1, 1))
+            props.append(replace(backdrop, craft=afloat))
+        if kind == "gangway" and prop.mark and prop.mark.kind == "beacon":
+            sprite, heights = self._sprite(shores.draw_gangway, 64), chance.uniform(0.3, 1)
+            reach = chance.choice([-1, 1]) * heights * sprite.width / sprite.unit_px / 2
+            props.append(replace(beside(sprite, heights, reach, 0), range_m=prop.range_m * 1.001, stretch=1.0))
         if kind == "wall" and prop.mark and prop.mark.kind == "beacon":
             wall = beside(
                 self._sprite(shores.draw_breakwater, 32), chance.uniform(0.15, 0.5), chance.uniform(-0.4, 0.4), 0

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.noise import any_noise
+from vision_chart_assoc.simulation.noise import any_noise, noise
+from vision_chart_assoc.simulation.weather import Weather
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,14 @@ class Sensor:
     sharpening: float
     jpeg_quality: int | None
 
-    def expose(self, chance: Chance, picture: np.ndarray) -> np.ndarray:
+    def expose(self, chance: Chance, picture: np.ndarray, weather: Weather) -> np.ndarray:
         """Float RGB to 8-bit BGR."""
+        if weather.lens_drops:
+            grain = 2 + 5 * weather.lens_drops
+            wet = np.clip(
+                (noise(picture.shape, 1.4, (grain, grain), weather.origin) - 1.5 + weather.lens_drops) * 2, 0, 0.8
+            )
+            picture = cv2.blendLinear(picture, cv2.blur(picture, (13, 17)) * np.float32(1.06), 1 - wet, wet)
         picture = cv2.GaussianBlur(picture, (0, 0), self.blur_px[0], sigmaY=self.blur_px[1])
         picture += cv2.merge([any_noise(chance, picture.shape, 0.0, (1, 1)) * np.float32(self.noise)] * 3)
         if self.sharpening:

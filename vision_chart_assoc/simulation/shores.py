@@ -87,6 +87,26 @@ def draw_breakwater(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
+def draw_gangway(chance: Chance, unit_px: float) -> Sprite:
+    """A catwalk, a pipe or a floating boom, as runs from one pile to the next."""
+    half = chance.uniform(1, 4)
+    sketch, steel = Sketch(chance, half * 2, 1.0, unit_px), paint(chance, "black", "grey", "brown", "white")
+    deck = chance.uniform(0.15, 0.72)
+    sketch.block(-half, half, deck - chance.uniform(0.04, 0.15), deck, steel)
+    if chance.odds(0.6):
+        sketch.railing(-half, half, deck, chance.uniform(0.1, 0.27), 0.02, steel)
+    return sketch.sprite()
+
+
+def draw_rigging(chance: Chance, unit_px: float) -> Sprite:
+    """Stays and aerials just in front of the camera."""
+    sketch, wire = Sketch(chance, 2, 1.0, unit_px), paint(chance, "white", "grey", "black")
+    for _ in range(chance.randint(1, 3)):
+        foot, head = (chance.uniform(-0.6, 0.6), 0), (chance.uniform(-0.9, 0.9), 1)
+        sketch.strut(foot, head, chance.scale(0.006, 0.025), wire)
+    return sketch.sprite()
+
+
 def draw_bush(chance: Chance, unit_px: float) -> Sprite:
     """Foliage with stray shoots, as on a near bank."""
     half = chance.uniform(0.6, 3)

@@ -3,18 +3,16 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.marks import complete, typical_height_m
-from vision_chart_assoc.simulation.photograph import Exposure, Shown
+from vision_chart_assoc.simulation.marks import complete, random_height_m
+from vision_chart_assoc.simulation.photograph import Exposure, Photograph
 from vision_chart_assoc.simulation.scenery import Scenery
 from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.weather import random_weather
+from vision_chart_assoc.simulation.weather import any_weather
 
 
 def random_view(chance: Chance) -> View:
@@ -29,7 +27,7 @@ def random_view(chance: Chance) -> View:
     return View(camera, Mount(chance.scale(1, 30)), Attitude(chance.gauss(0, 0.06), pitch_rad))
 
 
-def render_still(scenery: Scenery, view: View) -> tuple[np.ndarray, list[Shown]]:
+def render_still(scenery: Scenery, view: View) -> Photograph:
     chance, exposure = scenery.chance, Exposure(view)
     window = exposure.window
     props, shore_px = scenery.background(window)
@@ -39,11 +37,12 @@ def render_still(scenery: Scenery, view: View) -> tuple[np.ndarray, list[Shown]]
     for _ in range(round(chance.scale(4, 22)) if crowded else chance.randint(0, 4)):
         mark = complete(chance, Mark("", 0.0, 0.0))
         height_px = chance.scale(2.5 if crowded else 5, 50) if chance.odds(0.88) else chance.scale(50, 400)
-        drop_px = height_px * window.eye_m / (typical_height_m(chance, mark) * math.exp(chance.gauss(0, 0.45)))
+        drop_px = height_px * window.eye_m / (random_height_m(chance, mark) * math.exp(chance.gauss(0, 0.45)))
         prop = scenery.mark(window, drop_px, height_px, mark)
         if crowded:  # along the two sides of a channel, so that the far ones close up
             side_m = chance.choice([-1, 1]) * chance.uniform(10, 50)
             prop = replace(prop, azimuth_rad=channel_rad + math.atan(side_m / prop.range_m))
         props += scenery.company(window, prop)
-    picture, shown = exposure.take(random_weather(chance), props)
-    return random_sensor(chance).expose(chance, picture), shown
+    weather, sensor = any_weather(chance), random_sensor(chance)
+    taken = exposure.take(weather, props)
+    return replace(taken, picture=sensor.expose(chance, taken.picture, weather))

@@ -3,7 +3,7 @@
 import datetime
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,19 +23,24 @@ from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.channel import built_in_channel, route_among
+from vision_chart_assoc.simulation.faults import Faults
+from vision_chart_assoc.simulation.foreign import foreign_camera, foreign_water
 from vision_chart_assoc.simulation.motion import Motion
-from vision_chart_assoc.simulation.photograph import Exposure
+from vision_chart_assoc.simulation.photograph import Exposure, Photograph
 from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.weather import random_weather
-from vision_chart_assoc.simulation.world import World
+from vision_chart_assoc.simulation.weather import in_condition, in_fog, random_weather
+from vision_chart_assoc.simulation.world import UNCHARTED, World
 
 START = datetime.datetime(2026, 7, 1, 14, tzinfo=datetime.timezone.utc)
+FRAMES = "/image_raw/compressed"
 _IMU_HZ, _FIX_HZ = 50, 5
 _IMU_DELAY_S, _FIX_DELAY_S, _FRAME_DELAY_S = 0.004, 0.09, 0.054
 _WARM_UP_S = 1.0
 """The camera starts this long after the other sensors."""
 _LIST_RADIUS_M = 5000
 Event = tuple[str, float, Any]
+Film = Iterable[tuple[np.ndarray, tuple[Detection, ...]]]
+"""Each frame as a JPEG, with its truth."""
 
 
 @dataclass(frozen=True)
@@ -46,102 +51,125 @@ class Plan:
     size: tuple[int, int] = (960, 540)
     exact: bool = False
     """No sensor errors, heave or swinging buoys, so that all error is the camera model's."""
+    faults: Faults = Faults()
+    condition: str = "day"
+    look: str = ""
+    """river or rapids, for marks, water and a camera that training never saw."""
+    height_m: float = vessel.TRUE_MOUNT.height_m
+    heel_rad: float = 0.0
 
 
 class Voyage:
     def __init__(self, plan: Plan, chart: Sequence[Mark] = ()) -> None:
         """Along the built-in channel if no chart is given."""
-        self.plan, chance = plan, Chance(plan.seed)
+        self.plan, chance, faults = plan, Chance(plan.seed), plan.faults
         # Drawn first, so that a seed has the same day whatever the voyage's length.
-        self._weather = replace(random_weather(chance), glitter_azimuth_rad=chance.uniform(0, math.tau))
-        self._sensor = replace(random_sensor(chance), jpeg_quality=None)
+        weather = replace(random_weather(chance), glitter_azimuth_rad=chance.uniform(0, math.tau))
+        weather, sensor = in_condition(Chance(plan.seed), weather, plan.condition), random_sensor(chance)
+        if plan.look:
+            weather, sensor = foreign_water(weather, plan.look), foreign_camera(sensor)
+        self._weather = in_fog(weather, faults.fog) if faults.fog else weather
+        self._sensor = replace(
+            sensor, jpeg_quality=None, saturation=sensor.saturation * (plan.condition != "monochrome")
+        )
         speed_m_s, seconds = chance.uniform(5, 8), plan.seconds + _WARM_UP_S
         length_m, error_share = speed_m_s * seconds, float(not plan.exact)
         marks, route = (chart, route_among(chance, chart, length_m)) if chart else built_in_channel(chance, length_m)
-        lat, lon = self._origin = float(route[0, 0]), float(route[0, 1])
+        lat, lon = self.origin = float(route[0, 0]), float(route[0, 1])
         radius_m = _LIST_RADIUS_M + 1.3 * length_m
         self.marks = MarkList(
             SOURCE, tuple(MarkIndex(marks).near(lat, lon, radius_m)[:MOST_LISTED]), lat, lon, radius_m
         )
         self.motion = Motion(chance, east_north(lat, lon, *route.T), speed_m_s, seconds, error_share)
+        self.motion.heel_rad = plan.heel_rad
         places = east_north(lat, lon, *np.array([mark.position for mark in self.marks.marks]).T)
         track = np.array([self.motion.place(time_s) for time_s in np.arange(0, seconds + 1)])
-        self._world = World(chance, self.marks.marks, places, track, error_share)
-        self._chance = chance
+        self.world = World(chance, self.marks.marks, places, track, error_share, faults, bool(plan.look))
+        self._gnss_offset = turn_to_east_north(faults.gnss_offset, 0, self.motion.attitude(0).heading_rad)
 
     def position(self, time_s: float, mount: Mount, error: np.ndarray | float = 0.0) -> tuple[float, float]:
-        return displace(*self._origin, *(self._place(time_s, mount) + error))
+        return displace(*self.origin, *(self._place(time_s, mount) + error))
+
+    def frame_times(self) -> list[float]:
+        plan = self.plan
+        return [_WARM_UP_S + 0.007 + tick / plan.rate_hz for tick in range(math.ceil(plan.seconds * plan.rate_hz))]
+
+    def photograph(self, time_s: float) -> Photograph:
+        attitude = self.motion.attitude(time_s)
+        mount = replace(vessel.TRUE_MOUNT, height_m=self.plan.height_m + self.motion.heave_m(time_s))
+        exposure = Exposure(view := View(vessel.true_camera(*self.plan.size), mount, attitude))
+        exposure.window = replace(exposure.window, dip_px=view.horizon_slope * view.camera.fx)
+        props = self.world.props(exposure.window, self._place(time_s, mount), attitude, time_s)
+        taken = exposure.take(self._weather, props, time_s)
+        noise = Chance(f"{self.plan.seed} {time_s}")
+        return replace(taken, picture=self._sensor.expose(noise, taken.picture, self._weather))
 
     def frame(self, time_s: float) -> tuple[np.ndarray, tuple[Detection, ...]]:
-        """The picture, and each mark in it: SEEN if it is visible, else UNSEEN, with its box either way."""
-        attitude = self.motion.attitude(time_s)
-        mount = replace(vessel.TRUE_MOUNT, height_m=vessel.TRUE_MOUNT.height_m + self.motion.heave_m(time_s))
-        exposure = Exposure(View(vessel.true_camera(*self.plan.size), mount, attitude))
-        props = self._world.props(exposure.window, self._place(time_s, mount), attitude, time_s)
-        picture, shown = exposure.take(self._weather, props, time_s)
-        truth = tuple(
+        """The picture, and each mark in it with its box: SEEN or UNCHARTED if it is visible, else UNSEEN."""
+        taken, heading_rad = self.photograph(time_s), self.motion.attitude(time_s).heading_rad
+        return taken.picture, tuple(
             Detection(
-                each.prop.mark,
-                Status.SEEN if each.visible else Status.UNSEEN,
+                mark,
+                (Status.UNCHARTED if mark.id.startswith(UNCHARTED) else Status.SEEN) if each.visible else Status.UNSEEN,
                 each.prop.range_m,
-                float(wrap(attitude.heading_rad - each.prop.azimuth_rad)),
+                float(wrap(heading_rad - each.prop.azimuth_rad)),
                 score=each.share,
                 box=tuple(each.box.tolist()),
             )
-            for each in reversed(shown)
-            if each.prop.mark
+            for each in reversed(taken.marks)
+            if (mark := each.prop.mark)
         )
-        return self._sensor.expose(self._chance, picture), truth
 
-    def messages(self) -> Iterator[Event]:
-        """Topic, time of arrival and message, in order of arrival."""
+    def film(self) -> Film:
+        for image, truth in map(self.frame, self.frame_times()):
+            yield cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].ravel(), truth
+
+    def messages(self, film: Film | None = None) -> Iterator[Event]:
+        """Topic, time of arrival and message, in order of arrival. A `film` saves rendering the frames again."""
         start_s = START.timestamp()
-        mounts = {"camera": vessel.STATED_MOUNT, "gnss": vessel.ANTENNA}
+        mounts = {"camera": vessel.stated_mount(self.plan.faults), "gnss": vessel.ANTENNA}
         yield "/tf_static", start_s, types.transforms_message(start_s, "base_link", mounts)
         yield "/chart/buoys", start_s, mark_list_message(types.make, self.marks, start_s)
-        yield from heapq.merge(
-            self._imu(start_s), self._fixes(start_s), self._frames(start_s), key=lambda event: event[1]
-        )
+        streams = self._imu(start_s), self._fixes(start_s), self._frames(start_s, film or self.film())
+        yield from heapq.merge(*streams, key=lambda event: event[1])
+
+    @property
+    def _late_s(self) -> float:
+        """A frame that is stamped late arrives late too."""
+        return max(0.0, self.plan.faults.clock_offset)
 
     def _place(self, time_s: float, mount: Mount) -> np.ndarray:
         heading_rad = self.motion.attitude(time_s).heading_rad
         return self.motion.place(time_s) + turn_to_east_north(mount.forward_m, mount.port_m, heading_rad)
 
     def _ticks(self, rate_hz: float) -> Iterator[float]:
-        return (tick / rate_hz for tick in range(math.ceil((self.plan.seconds + _WARM_UP_S + 0.1) * rate_hz)))
+        return (
+            tick / rate_hz for tick in range(math.ceil((self.plan.seconds + _WARM_UP_S + 0.1 + self._late_s) * rate_hz))
+        )
 
     def _imu(self, start_s: float) -> Iterator[Event]:
+        bias_rad = math.radians(self.plan.faults.heading_bias)
         for time_s in self._ticks(_IMU_HZ):
-            yield (
-                "/imu",
-                start_s + time_s + _IMU_DELAY_S,
-                types.imu_message(start_s + time_s, self.motion.measured_attitude(time_s)),
-            )
+            attitude = self.motion.measured_attitude(time_s)
+            attitude = replace(attitude, heading_rad=attitude.heading_rad + bias_rad)
+            yield "/imu", start_s + time_s + _IMU_DELAY_S, types.imu_message(start_s + time_s, attitude)
 
     def _fixes(self, start_s: float) -> Iterator[Event]:
         for time_s in self._ticks(_FIX_HZ):
-            position = self.position(time_s, vessel.ANTENNA, self.motion.fix_error(time_s))
+            position = self.position(time_s, vessel.ANTENNA, self.motion.fix_error(time_s) + self._gnss_offset)
             yield "/fix", start_s + time_s + _FIX_DELAY_S, types.fix_message(start_s + time_s, *position)
 
-    def _frames(self, start_s: float) -> Iterator[Event]:
-        for tick in range(math.ceil(self.plan.seconds * self.plan.rate_hz)):
-            time_s = _WARM_UP_S + 0.007 + tick / self.plan.rate_hz
-            image, truth = self.frame(time_s)
-            stamp_s, arrival_s = start_s + time_s, start_s + time_s + _FRAME_DELAY_S
-            stamped, jpeg = (
-                header(types.make, stamp_s, "camera"),
-                cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 90])[1],
-            )
+    def _frames(self, start_s: float, film: Film) -> Iterator[Event]:
+        faults, camera = self.plan.faults, vessel.stated_camera(*self.plan.size)
+        for time_s, (jpeg, truth) in zip(self.frame_times(), film, strict=True):
+            stamp_s = start_s + time_s + faults.clock_offset
+            arrival_s, stamped = start_s + time_s + self._late_s + _FRAME_DELAY_S, header(types.make, stamp_s, "camera")
             yield TRUTH, arrival_s - 0.002, result_message(types.make, FrameResult(stamp_s, "", truth), stamped)
+            if not faults.lens_error:
+                yield "/camera_info", arrival_s - 0.001, types.camera_info_message(stamp_s, camera)
+            encoding = "bgr8; jpeg compressed bgr8"
             yield (
-                "/camera_info",
-                arrival_s - 0.001,
-                types.camera_info_message(stamp_s, vessel.stated_camera(*self.plan.size)),
+                FRAMES,
+                arrival_s,
+                types.make("sensor_msgs/msg/CompressedImage", header=stamped, format=encoding, data=jpeg),
             )
-            frame = types.make(
-                "sensor_msgs/msg/CompressedImage",
-                header=stamped,
-                format="bgr8; jpeg compressed bgr8",
-                data=jpeg.ravel(),
-            )
-            yield "/image_raw/compressed", arrival_s, frame

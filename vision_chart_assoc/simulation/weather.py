@@ -1,10 +1,11 @@
 """The light, the sky and the state of the sea."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.faults import CONDITIONS
 
 _SKIES = {  # at the horizon, and overhead
     "clear": ((0.72, 0.82, 0.93), (0.33, 0.52, 0.88)),
@@ -48,6 +49,11 @@ class Weather:
     glitter_width_rad: float
     origin: tuple[float, float]
     """Where in the noise this day's clouds and waves lie."""
+    swell_m: float = 0.0
+    """How much of a floating thing the waves in front of it can hide."""
+    whitecaps: float = 0.0
+    lens_drops: float = 0.0
+    night: bool = False
 
 
 def random_weather(chance: Chance) -> Weather:
@@ -74,4 +80,40 @@ def random_weather(chance: Chance) -> Weather:
         glitter_azimuth_rad=chance.gauss(0, 0.3),
         glitter_width_rad=chance.scale(0.1, 3),
         origin=(chance.uniform(0, 1e4), chance.uniform(0, 1e4)),
+    )
+
+
+def any_weather(chance: Chance) -> Weather:
+    return in_condition(chance, random_weather(chance), chance.weighted(CONDITIONS))
+
+
+def in_condition(chance: Chance, weather: Weather, condition: str) -> Weather:
+    if condition == "dusk":
+        air, zenith = (chance.vary(colour, 0.1, 0.1) for colour in _SKIES["dusk"])
+        return _dimmed(replace(weather, air=air, zenith=zenith, light=weather.light * 0.5), chance.uniform(0.3, 0.8))
+    if condition == "back-light":
+        air, zenith = (chance.vary(colour, 0.04, 0.1) for colour in _SKIES["glare"])
+        light, glitter = chance.vary((0.15,) * 3, 0.05, 0.4), chance.uniform(0.6, 1.3)
+        return replace(weather, air=air, zenith=zenith, cloud=air, light=light, glitter=glitter)
+    if condition == "fog":
+        return in_fog(weather, chance.scale(250, 1500))
+    if condition == "rain":
+        return replace(in_fog(weather, chance.scale(1500, 6000)), lens_drops=chance.uniform(0.3, 1), mirror=0.0)
+    if condition == "rough":
+        waves = {"wave_m": chance.scale(0.4, 1.2), "wave_contrast": chance.uniform(0.15, 0.35)}
+        sea = {"swell_m": chance.uniform(0.4, 1.4), "whitecaps": chance.uniform(0.3, 1), "mirror": 0.0}
+        return replace(weather, **waves, **sea)  # type: ignore[arg-type]
+    if condition == "night":
+        return replace(_dimmed(weather, chance.scale(0.06, 0.25)), night=True, glitter=0.0)
+    return weather
+
+
+def in_fog(weather: Weather, visibility_m: float) -> Weather:
+    grey = weather.air * 0.25 + float(weather.air.mean()) * 0.75
+    return replace(weather, air=grey, zenith=grey, cloud=grey, cloud_cover=-3, visibility_m=visibility_m, glitter=0.0)
+
+
+def _dimmed(weather: Weather, share: float) -> Weather:
+    return replace(
+        weather, **{name: getattr(weather, name) * share for name in ("air", "zenith", "cloud", "light", "water")}
     )

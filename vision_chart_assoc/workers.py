@@ -1,4 +1,4 @@
-"""Spreading rendering over the cores."""
+"""Spreading work over the cores."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor

@@ -1,0 +1,57 @@
+"""`vca calibrate` and `vca adapt`, one after the other on one voyage."""
+
+import runpy
+
+import pytest
+
+from vision_chart_assoc.cli.main import main
+from vision_chart_assoc.configuration.loader import load_config
+from vision_chart_assoc.configuration.writer import write_config
+from vision_chart_assoc.recordings.aton import read_data_set
+from vision_chart_assoc.simulation.voyage import Plan, Voyage
+
+SEED, SECONDS = 14, 160
+
+
+@pytest.fixture(scope="module")
+def measure(root):
+    return runpy.run_path(root / "benchmarks/self_fitting.py")
+
+
+@pytest.fixture(scope="module")
+def bag(tmp_path_factory):
+    bag = tmp_path_factory.mktemp("fitting") / "bag"
+    faults = [word for each in ("lens-error=15", "mount-error=4", "clock-offset=0.1") for word in ("--fault", each)]
+    main(["simulate", str(bag), "--seconds", str(SECONDS), "--rate", "1.5", "--seed", str(SEED), *faults])
+    with (bag / "vessel.yaml").open("a") as config:
+        config.write("overlay: {radio_quality: 42}\n")
+    main(["calibrate", str(bag), "--out", str(bag.parent / "calibrated.yaml")])
+    return bag
+
+
+def test_a_rough_camera_is_calibrated_from_one_voyage(bag, measure):
+    errors = measure["calibration_errors"](Voyage(Plan(SECONDS, SEED)), bag.parent / "calibrated.yaml")
+    assert abs(errors["focal length"]) < 0.02 and errors["waterline"].median < 3
+    assert errors["roll, pitch, yaw (degrees)"] == pytest.approx([0] * 3, abs=0.3)
+    assert errors["clock_offset_s"] == pytest.approx(-0.1, abs=0.03)
+    assert load_config(bag.parent / "calibrated.yaml").overlay.radio_quality == 42
+
+
+def test_the_labels_are_right_and_a_model_that_is_no_better_is_not_kept(bag, measure, vca, tmp_path):
+    printed = vca("adapt", bag, "--config", bag.parent / "calibrated.yaml", "--out", tmp_path / "m", "--steps", "1")
+    quality = measure["label_quality"](bag, labels := tmp_path / "m_labels")
+    assert quality["labels"] > 300 and quality["right"] > 0.9 and quality["followed labels"] > 20
+    assert "model-labelled" in (labels / "dataset.yaml").read_text() and list(read_data_set(labels)) == ["train", "val"]
+    assert "not kept" in printed and not (tmp_path / "m").exists() and (labels / "contact_sheet.png").is_file()
+
+
+@pytest.mark.parametrize("command", ["calibrate", "adapt"])
+def test_a_short_voyage_is_refused_with_what_to_record(command, voyage, refusal, tmp_path):
+    assert "Record 5 minutes" in refusal(command, voyage, "--out", tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["vessel", "demo", "mavros", "nmea_navsat_driver", "vrx"])
+def test_a_config_that_is_written_reads_back_the_same(name, tmp_path):
+    write_config(tmp_path / "copy.yaml", config := load_config(name))
+    assert load_config(tmp_path / "copy.yaml") == config

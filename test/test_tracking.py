@@ -1,0 +1,207 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from exact_detector import BLINDED, FOG, NIGHT, Sailing
+
+from vision_chart_assoc.association.proposals import Surface
+from vision_chart_assoc.chart.mark import MarkList
+from vision_chart_assoc.geometry.geodesy import displace, distance_m, east_north
+from vision_chart_assoc.results import ALERTS, Agreement, Status
+from vision_chart_assoc.sensors.findings import Fault
+from vision_chart_assoc.simulation import vessel
+
+NEAR = "channel-3"
+
+
+def without(mark_id, start_s=0, end_s=math.inf):
+    return lambda time_s, props: [each for each in props if each.mark.id != mark_id or not start_s < time_s < end_s]
+
+
+def sailed(*faults, change=None, rechart=None, **settings):
+    sailing = Sailing(
+        *faults, **{name: settings.pop(name) for name in ("seconds", "seed", "tracking") if name in settings}
+    )
+    vars(sailing).update(settings, change=change or sailing.change)
+    if rechart:
+        sailing.voyage.marks = MarkList("test", tuple(rechart(sailing.voyage.marks.marks)))
+    return sailing.sail()
+
+
+def editing(mark_id, **changes):
+    return lambda marks: [replace(each, **changes) if each.id == mark_id else each for each in marks]
+
+
+def moving(mark_id, east_m, north_m, **changes):
+    def rechart(marks):
+        (mark,) = (each for each in marks if each.id == mark_id)
+        lat, lon = displace(mark.lat, mark.lon, east_m, north_m)
+        return editing(mark_id, lat=lat, lon=lon, **changes)(marks)
+
+    return rechart
+
+
+def statuses(sailing, mark_id):
+    return [each.status for result in sailing.results for each in result.detections if each.mark.id == mark_id]
+
+
+def faults_found(sailing):
+    return {each.fault for each in sailing.pipeline.findings(sailing.results[-1].stamp_s)}
+
+
+def heading_error_deg(sailing):
+    motion, time_s = sailing.voyage.motion, sailing.voyage.frame_times()[-1]
+    true = math.degrees(motion.drift(time_s, motion.attitude(time_s))[2]) + sailing.voyage.plan.faults.heading_bias
+    return math.degrees(sailing.results[-1].bias.heading_rad.value) - true
+
+
+def test_a_healthy_voyage_keeps_its_ids_through_a_turn_and_raises_nothing():
+    sailing = sailed(seconds=100)
+    ids = {}
+    for each in (each for result in sailing.results for each in result.seen):
+        ids.setdefault(each.mark.id, set()).add(each.track_id)
+    assert len(ids) >= 10 and sum(len(each) > 1 for each in ids.values()) <= 1
+    assert not sailing.wrong_names and not any(map(sailing.alerts, ALERTS))
+    assert {result.check.agreement for result in sailing.results[10:]} == {Agreement.AGREES}
+    assert sum(len(result.seen) for result in sailing.results) > 0.8 * sum(map(len, sailing.truths))
+    assert len(sailing.pipeline.watch._tracks.rows) < 30
+
+
+def test_a_mark_that_passes_behind_a_ship_keeps_its_id_and_a_blip_gets_no_name():
+    sailing = sailed(change=without(NEAR, 8, 18), surface=Surface.CRAFT)
+    assert len({each.track_id for result in sailing.results for each in result.seen if each.mark.id == NEAR}) == 1
+    assert statuses(sailing, NEAR)[24] is Status.HIDDEN and Status.SEEN in statuses(sailing, NEAR)[38:42]
+    blip = sailed(change=lambda time_s, props: props if 5 < time_s < 5.5 else [], seconds=8)
+    assert blip.truths[8] and not any(result.seen or result.unnamed for result in blip.results)
+
+
+def test_two_marks_that_cannot_be_told_apart_say_so():
+    def twinned(marks):
+        (mark,) = (each for each in marks if each.id == NEAR)
+        return [*marks, replace(mark, id="twin")]
+
+    sailing = sailed(rechart=twinned, seconds=12)
+    assert statuses(sailing, NEAR)[-1] is statuses(sailing, "twin")[-1] is Status.AMBIGUOUS
+    assert Status.SEEN not in statuses(sailing, NEAR) + statuses(sailing, "twin")
+
+
+def test_a_wrong_name_is_taken_back():
+    def swapped(time_s):
+        if time_s > 10:
+            marks = editing(NEAR, id="corrected")(sailing.voyage.marks.marks)
+            sailing.pipeline.inputs.mark_lists.put(replace(sailing.voyage.marks, marks=tuple(marks)))
+
+    sailing = Sailing(seconds=14)
+    sailing.before_frame = swapped
+    sailing.sail()
+    assert NEAR in sailing.results[15].boxes and NEAR not in sailing.results[-1].boxes
+    assert "corrected" in sailing.results[-1].boxes
+
+
+@pytest.mark.parametrize("feedback", [True, False])
+def test_a_heading_bias_and_a_late_clock_are_found(feedback):
+    sailing = sailed("heading-bias=5", "clock-offset=0.2", tracking={"feedback": feedback})
+    bias, at, raw = sailing.results[-1].bias, sailing.pipeline.glimpse.at, sailing.pipeline.uncorrected
+    assert abs(heading_error_deg(sailing)) < min(0.5, 1.96 * math.degrees(bias.heading_rad.deviation))
+    assert bias.clock_s.value == pytest.approx(0.2, abs=0.03) and bias.clock_s.determined
+    assert (at.view != raw.view) == bias.fed_back == feedback
+    assert Fault.COMPASS_DISAGREES in faults_found(sailing) and not any(map(sailing.alerts, ALERTS))
+    sailing.pipeline.reset()
+    assert not faults_found(sailing) and sailing.pipeline.watch.lateness_s == (0, 0)
+
+
+def test_with_nothing_in_view_nothing_is_determined():
+    result = sailed(change=lambda *_: [], greys=FOG, seconds=5).results[-1]
+    assert not any(
+        getattr(result.bias, name).determined for name in ("heading_rad", "pitch_rad", "roll_rad", "clock_s")
+    )
+    assert result.check.agreement is Agreement.UNCHECKED and math.isnan(result.check.position[0])
+
+
+@pytest.mark.parametrize("offset_m", [60, 130])
+def test_a_gnss_offset_is_warned_of_and_gives_no_wrong_name(offset_m):
+    sailing = sailed(f"gnss-offset={offset_m}", seconds=25)
+    check, true = (
+        sailing.results[-1].check,
+        sailing.voyage.position(sailing.voyage.frame_times()[-1], vessel.TRUE_MOUNT),
+    )
+    assert Fault.GNSS_DISAGREES in faults_found(sailing) and check.from_gnss_m == pytest.approx(offset_m, abs=20)
+    miss = east_north(*true, *check.position)[0]
+    assert miss @ np.linalg.solve(np.reshape(check.covariance, (2, 2)), miss) < 6
+    assert not sailing.wrong_names and len(sailing.results[-1].seen) >= 3 and not any(map(sailing.alerts, ALERTS))
+
+
+def test_one_mark_in_the_wrong_place_cannot_say_what_is_wrong():
+    def alone(marks):
+        return [each for each in moving(NEAR, 45, 45)(marks) if each.id == NEAR]
+
+    sailing = sailed(change=lambda _, props: [each for each in props if each.mark.id == NEAR], rechart=alone)
+    verdicts = {result.check.agreement for result in sailing.results}
+    assert Agreement.CANNOT_TELL in verdicts and not verdicts & {Agreement.GNSS_WRONG, Agreement.COMPASS_WRONG}
+    assert not any(map(sailing.alerts, ALERTS))
+
+
+def test_a_missing_mark_is_reported():
+    sailing = sailed(change=without(NEAR))
+    assert list(sailing.alerts(Status.MISSING)) == [NEAR] and Status.MISSING in statuses(sailing, NEAR)
+    assert Fault.MARK_MISSING in faults_found(sailing) and not sailing.wrong_names
+
+
+@pytest.mark.parametrize(
+    "excuse",
+    [
+        {"greys": FOG, "change": lambda *_: []},
+        {"greys": NIGHT},
+        {"greys": BLINDED, "change": lambda *_: []},
+        {"surface": Surface.CRAFT},
+        {"rechart": editing(NEAR, virtual=True)},
+        {"rechart": editing(NEAR, seasonal=True)},
+    ],
+    ids=["fog", "night", "blinded", "hidden", "virtual", "seasonal"],
+)
+def test_a_mark_with_an_excuse_is_not_missing(excuse):
+    assert not sailed(**{"change": without(NEAR), **excuse}).alerts(Status.MISSING)
+
+
+def test_a_mark_that_another_camera_sees_is_not_missing():
+    sailing = Sailing()
+    sailing.change, sailing.before_frame = without(NEAR), lambda _: sailing.pipeline.seen_elsewhere([NEAR])
+    assert not sailing.sail().alerts(Status.MISSING)
+
+
+def test_a_mark_off_station_is_placed_unless_its_source_is_inexact():
+    true = next(each.position for each in Sailing().voyage.marks.marks if each.id == NEAR)
+    sailing = sailed(rechart=moving(NEAR, 45, 45))
+    (report,) = sailing.alerts(Status.OFF_STATION).values()
+    assert report.mark.id == NEAR and distance_m(report.observed, true) < 20 and report.station_radius_m == 30
+    assert not sailing.alerts(Status.MISSING) and not sailing.alerts(Status.UNCHARTED)
+    assert not any(map(sailed(rechart=moving(NEAR, 45, 45, accuracy_m=25)).alerts, ALERTS))
+
+
+def test_an_uncharted_mark_is_placed_and_one_that_moves_is_not():
+    def unlisted(marks):
+        return [each for each in marks if each.id != NEAR]
+
+    def under_way(time_s, props):
+        return [
+            replace(each, azimuth_rad=each.azimuth_rad + time_s * 0.012) if each.mark.id == NEAR else each
+            for each in props
+        ]
+
+    true = next(each.position for each in Sailing().voyage.marks.marks if each.id == NEAR)
+    sailing = sailed(rechart=unlisted)
+    (report,) = sailing.alerts(Status.UNCHARTED).values()
+    assert distance_m(report.observed, true) < 20 and any(
+        each.uncharted for result in sailing.results for each in result.unnamed
+    )
+    assert not sailed(rechart=unlisted, change=under_way).alerts(Status.UNCHARTED)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("fgo=3", "no fault 'fgo'"), ("fog", "from 10"), ("missing-mark=1.5", "count"), ("missing-mark=9", "passes")],
+)
+def test_a_bad_fault_is_refused(fault, cause, refusal, tmp_path):
+    assert cause in refusal("simulate", tmp_path / "bag", "--seconds", "20", "--fault", fault)
+    assert not list(tmp_path.iterdir())

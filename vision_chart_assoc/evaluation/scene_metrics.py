@@ -1,0 +1,58 @@
+"""The MaCVi scores for obstacles and for water, sky and obstacle masks (Kiefer et al., 2024)."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from vision_chart_assoc.association.surfaces import OBSTACLE
+from vision_chart_assoc.geometry import boxes as box
+
+_HIT_IOU, _ON_LAND_SHARE, _SMALLEST_PX = 0.3, 0.75, 4.0
+_CLASSES = 3
+"""A pixel of a true mask with any higher value is not scored."""
+
+
+@dataclass
+class SceneTally:
+    hits: int = 0
+    false: int = 0
+    missed: int = 0
+    confusion: np.ndarray = field(default_factory=lambda: np.zeros((_CLASSES, _CLASSES), int))
+    has_boxes: bool = False
+
+    def add_mask(self, found: np.ndarray, true: np.ndarray) -> None:
+        scored = true < _CLASSES
+        pairs = true[scored] * np.uint8(_CLASSES) + found[scored]
+        self.confusion += np.bincount(pairs, minlength=_CLASSES**2).reshape(_CLASSES, _CLASSES)
+
+    def add_boxes(self, found: np.ndarray, true: np.ndarray, mask: np.ndarray | None) -> None:
+        """A false box on land, by the true mask, is not counted. Nor is an obstacle under 4 pixels tall."""
+        overlaps = box.iou(found[:, None], true)
+        rows, columns = linear_sum_assignment(overlaps * (overlaps >= _HIT_IOU), maximize=True)
+        hit = overlaps[rows, columns] >= _HIT_IOU
+        counted = box.sizes(true)[:, 1] >= _SMALLEST_PX
+        hits = int(counted[columns[hit]].sum())
+        self.hits, self.missed, self.has_boxes = self.hits + hits, self.missed + int(counted.sum()) - hits, True
+        land = None if mask is None else mask == OBSTACLE
+        for left, top, right, bottom in _whole_pixels(true) if land is not None else ():
+            land[top:bottom, left:right] = False  # type: ignore[index]
+        for left, top, right, bottom in _whole_pixels(np.delete(found, rows[hit], axis=0)):
+            under = land[top:bottom, left:right] if land is not None else np.empty(0)
+            self.false += not (under.size and under.mean() >= _ON_LAND_SHARE)
+
+    def scores(self) -> dict[str, float]:
+        """Only those for which there was truth."""
+        scores, right = {}, self.confusion.diagonal()
+        if self.has_boxes:
+            scores["obstacle_f1"] = 2 * self.hits / max(2 * self.hits + self.false + self.missed, 1)
+        if right.any():
+            union = self.confusion.sum(axis=0) + self.confusion.sum(axis=1) - right
+            scores["mask_miou"] = float((right[union > 0] / union[union > 0]).mean())
+        if len(scores) == 2:
+            scores["q"] = scores["obstacle_f1"] * scores["mask_miou"]
+        return scores
+
+
+def _whole_pixels(boxes: np.ndarray) -> list[list[int]]:
+    return np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).clip(0).astype(int).tolist()

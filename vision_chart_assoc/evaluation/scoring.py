@@ -1,0 +1,56 @@
+"""Scoring a voyage's results against its truth."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.evaluation.tracking_metrics import Boxes, TrackCounts, count_tracks
+from vision_chart_assoc.geometry.boxes import iou
+from vision_chart_assoc.results import Detection, FrameResult, Object, Status
+
+_SAME_OBJECT_IOU = 0.1
+
+
+def tracked_boxes(result: FrameResult) -> dict[int, tuple[tuple[float, ...], float]]:
+    """The box and the score of each mark that is followed, named or not, by track id."""
+    followed: list[Detection | Object] = [*result.seen, *result.unnamed]
+    return {each.track_id: (each.box, each.score) for each in followed if each.track_id}
+
+
+@dataclass
+class Scorer:
+    """A mark that is in the picture but too small or too hidden to count need not be found, and may be."""
+
+    smallest_px: float = 0.0
+    """Marks under this height do not count either."""
+    tally: Tally = field(default_factory=Tally)
+    frames: list[tuple[Boxes, Boxes]] = field(default_factory=list)
+
+    def add(self, result: FrameResult, truth: FrameResult) -> None:
+        counted = [
+            each
+            for each in truth.detections
+            if each.status is not Status.UNSEEN and each.box[3] - each.box[1] >= self.smallest_px
+        ]
+        true = {each.mark.id: each.box for each in counted}
+        lesser = {each.mark.id: each.box for each in truth.detections if each.mark.id not in true}
+        named = {
+            key: at
+            for key, at in result.boxes.items()
+            if key not in lesser or iou(np.array(at), np.array(lesser[key])) < _SAME_OBJECT_IOU
+        }
+        self.tally.add_frame(named, {each.mark.id: each.box for each in counted if each.status is Status.SEEN})
+        # With tracking off, a name is the only identity.
+        found: dict = {key: at for key, (at, _) in tracked_boxes(result).items()} or result.boxes
+        if found and lesser:
+            overlaps = iou(np.array(list(found.values()))[:, None], np.array([*lesser.values(), *true.values()]))
+            excused = (overlaps.argmax(axis=1) < len(lesser)) & (overlaps.max(axis=1) >= _SAME_OBJECT_IOU)
+            found = {key: at for (key, at), skip in zip(found.items(), excused, strict=True) if not skip}
+        self.frames.append((true, found))  # type: ignore[arg-type]
+
+    def track_counts(self) -> TrackCounts:
+        return count_tracks(self.frames)
+
+    def scores(self) -> dict[str, float]:
+        return {**self.tally.scores(), **self.track_counts().scores(), "wrong_names": self.tally.wrong_share}

@@ -1,0 +1,57 @@
+"""A first pass over a recording: what was found in each frame, and which of it tracking was sure of."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from vision_chart_assoc.association.projection import QueryMlp
+from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.pipeline import Pipeline
+from vision_chart_assoc.recordings.playback import Playback
+from vision_chart_assoc.tracking.glimpse import Glimpse
+
+EVERY_S = 0.45
+_MOST_FRAMES = 8000
+
+
+@dataclass(frozen=True)
+class Entry:
+    arrival_s: float
+    stamp_s: float
+    glimpse: Glimpse
+    """Without its picture."""
+    named: dict[str, int]
+    """The object of each mark whose name was sure."""
+    unnamed: np.ndarray
+    """The boxes of what looked like a mark frame after frame, and had no name."""
+
+
+@dataclass(frozen=True)
+class Logbook:
+    entries: list[Entry]
+    view: View
+    """The camera and mount, as configured."""
+    query_mlp: QueryMlp | None
+
+
+def keep_logbook(playback: Playback, model: Path) -> Logbook:
+    pipeline = Pipeline(replace(playback.config, model=str(model), tracking=VesselConfig().tracking), playback.camera)
+    entries: list[Entry] = []
+    first, reason = None, "It has no frames."
+    for event in playback.frames(pipeline.inputs, EVERY_S):
+        result = pipeline.process(event.message, event.now_s)
+        glimpse, raw, reason = pipeline.glimpse, pipeline.uncorrected, result.reason or reason
+        if not (glimpse and raw and pipeline.watch) or (first := first or raw).view.camera != raw.view.camera:
+            continue
+        if len(entries) == _MOST_FRAMES:
+            raise InputError(f"{playback.path} is longer than the limit of an hour. Split it into several bags.")
+        named = {glimpse.queries.marks[query].id: row for query, row in pipeline.watch.sure_of(glimpse)}
+        light = replace(glimpse, at=replace(glimpse.at, image=np.empty(0)), surfaces=None)
+        unnamed = np.reshape([each.box for each in result.unnamed], (-1, 4))
+        entries.append(Entry(event.now_s, result.stamp_s, light, named, unnamed))
+    if first is None:
+        raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
+    return Logbook(entries, first.view, pipeline.query_mlp_in_use)

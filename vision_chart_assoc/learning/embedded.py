@@ -1,0 +1,54 @@
+"""The proposer as a segmenter under MaCVi's embedded rules: a static graph, one 768x384 input, INT8."""
+
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from vision_chart_assoc.association.proposals import STRIDE, SURFACES, Surface
+from vision_chart_assoc.learning.export import export
+from vision_chart_assoc.learning.proposer import Proposer, scale_pixels
+from vision_chart_assoc.learning.quantising import quantise
+from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.simulation.stills import random_view, render_still
+
+SIZE = 768, 384
+_MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
+"""ImageNet's, for red, green and blue."""
+_SEED, _FRAMES = 5_000_000, 16
+
+
+class _Segmenter(nn.Module):
+    """(1, 3, 384, 768) normalised RGB to logits of the same size: obstacle, water, sky."""
+
+    def __init__(self, proposer: Proposer) -> None:
+        super().__init__()
+        self.proposer, self.restore = proposer, nn.Conv2d(3, 3, 1)
+        offset, gain = (scale_pixels(torch.tensor(each * 255)) for each in (_MEAN, _MEAN + _DEVIATION))
+        self.restore.weight = nn.Parameter(torch.diag(gain - offset).flip(0)[..., None, None])
+        self.restore.bias = nn.Parameter(offset.flip(0))
+
+    def forward(self, image: torch.Tensor) -> torch.Tensor:
+        logits = self.proposer.read(self.restore(image))[:, SURFACES]
+        obstacle = torch.maximum(logits[:, Surface.FIXED, None], logits[:, Surface.CRAFT, None])
+        logits = torch.cat([obstacle, logits[:, Surface.WATER : Surface.SKY + 1]], dim=1)
+        return functional.interpolate(logits, scale_factor=float(STRIDE), mode="bilinear")
+
+
+def embedded_input(image: np.ndarray) -> np.ndarray:
+    """From BGR bytes of any size."""
+    rgb = cv2.resize(image, SIZE, interpolation=cv2.INTER_AREA)[..., ::-1].astype(np.float32) / 255
+    return np.ascontiguousarray(((rgb - _MEAN) / _DEVIATION).transpose(2, 0, 1)[None])
+
+
+def export_embedded(proposer: Proposer, path: Path) -> None:
+    scenery = Scenery(Chance(_SEED))
+    examples = [embedded_input(render_still(scenery, random_view(scenery.chance)).picture) for _ in range(_FRAMES)]
+    with tempfile.TemporaryDirectory() as folder:
+        export(_Segmenter(proposer), {"image": (torch.from_numpy(examples[0]), ())}, exact := Path(folder) / path.name)
+        quantise(exact, path, examples)

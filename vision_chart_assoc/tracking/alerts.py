@@ -1,0 +1,56 @@
+"""A result's alerts, as findings for the diagnostics."""
+
+import math
+
+from vision_chart_assoc.geometry.geodesy import distance_m
+from vision_chart_assoc.results import Agreement, FrameResult, MarkReport, Status
+from vision_chart_assoc.sensors.findings import Fault, Finding
+
+_OF_MARKS = {
+    Status.MISSING: Fault.MARK_MISSING,
+    Status.OFF_STATION: Fault.OFF_STATION,
+    Status.UNCHARTED: Fault.UNCHARTED,
+}
+_MOST_LISTED = 5
+
+
+def alerts(result: FrameResult) -> list[Finding]:
+    findings = [position_alert(result)]
+    for status, fault in _OF_MARKS.items():
+        if marks := [
+            f"{each.mark.label} {whereabouts_on_earth(each)}".strip()
+            for each in result.reports
+            if each.status is status
+        ]:
+            findings.append(Finding(fault, None, "; ".join(marks[-_MOST_LISTED:])))
+    return [each for each in findings if each]
+
+
+def position_alert(result: FrameResult) -> Finding | None:
+    check = result.check
+    if check.agreement is Agreement.GNSS_WRONG:
+        apart = "far" if math.isnan(check.from_gnss_m) else f"{check.from_gnss_m:.0f} m"
+        return Finding(Fault.GNSS_DISAGREES, None, f"the marks put the vessel {apart} from its GNSS position")
+    if check.agreement is Agreement.COMPASS_WRONG and result.bias:
+        degrees = math.degrees(result.bias.heading_rad.value)
+        return Finding(
+            Fault.COMPASS_DISAGREES,
+            None,
+            f"the heading reads {abs(degrees):.1f} degrees {'high' if degrees > 0 else 'low'}",
+        )
+    if check.agreement is Agreement.CANNOT_TELL:
+        return Finding(
+            Fault.CANNOT_TELL, None, "what is in view does not fit the chart, and the geometry cannot tell why"
+        )
+    return None
+
+
+def whereabouts_on_earth(report: MarkReport) -> str:
+    """With two standard deviations. Nothing for a mark that was not found."""
+    (lat, lon), (east2, _, _, north2) = report.observed, report.observed_covariance
+    if math.isnan(lat):
+        return ""
+    apart = f"{distance_m(report.mark.position, (lat, lon)):.0f} m from its place, " * (
+        report.status is Status.OFF_STATION
+    )
+    return f"{apart}at {lat:.5f}, {lon:.5f} +- {2 * math.sqrt(max(east2, north2)):.0f} m"

@@ -1,0 +1,203 @@
+"""What the watch has concluded about each mark: confirmed, hidden, missing, off station or uncharted."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from vision_chart_assoc.association.appearance import typical_height_m
+from vision_chart_assoc.association.candidates import AROUND
+from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.geodesy import distance_m
+from vision_chart_assoc.results import ALERTS, MarkReport, Status
+from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.names import Names
+from vision_chart_assoc.tracking.positions import Position, locate
+from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark, mark_logit
+from vision_chart_assoc.tracking.tracks import Tracks
+from vision_chart_assoc.tracking.visibility import open_water, state_of_the_air
+
+_PLAIN_PX, _ABSENT_S, _OPEN_SHARE = 11.0, 4.0, 0.85
+_STEADY_REVIEWS = 3
+_UNCHARTED_LOGIT, _UNCHARTED_WATCH_S, _UNCHARTED_SD_M, _UNCHARTED_PX, _LOWEST_MARK_M = 3.0, 6.0, 15.0, 11.0, 1.2
+_CONFIRMED_FOR_S, _ALERT_STANDS_M = 120.0, 3000.0
+
+
+class Ledger:
+    def __init__(self, station_radius_m: float) -> None:
+        self._station_radius_m = station_radius_m
+        self.reports: dict[str, MarkReport] = {}
+        self.hidden: set[str] = set()
+        self._seen_s: dict[str, float] = {}
+        self._absent_s: dict[str, float] = {}
+        self._suspicions: Counter[tuple[int, str]] = Counter()
+
+    def radius_m(self, mark: Mark) -> float:
+        return self._station_radius_m + 2 * mark.accuracy_m
+
+    def vouch_for(self, mark_ids: Iterable[str], now_s: float) -> None:
+        for mark_id in mark_ids:
+            self._seen_s[mark_id], self._absent_s[mark_id] = now_s, -_ABSENT_S
+            if mark_id in self.reports and self.reports[mark_id].status is Status.MISSING:
+                del self.reports[mark_id]
+
+    def withdraw(self, mark_id: str) -> None:
+        """Its name was taken back. A mark that is off station is often lost on the way past, and is still off it."""
+        if mark_id in self.reports and self.reports[mark_id].status is Status.SEEN:
+            del self.reports[mark_id]
+
+    def withdraw_alerts(self) -> None:
+        """They rested on a position or a heading that has proved wrong."""
+        self.reports, self._absent_s = {}, {}
+
+    def note(
+        self,
+        glimpse: Glimpse,
+        tracks: Tracks,
+        names: Names,
+        review: Review | None,
+        pose_sd: tuple[float, float],
+        undisputed: bool,
+        elapsed_s: float,
+    ) -> None:
+        """`pose_sd` is of the position and of the heading."""
+        now_s, suspicions = glimpse.at.stamp_s, Counter[tuple[int, str]]()
+        rows = tracks.rows[
+            tracks.established & ~tracks.rows["is_craft"] & (tracks.rows["seen_s"] > now_s - max(1.0, elapsed_s))
+        ]
+        settled = is_plainly_a_mark(rows) & undisputed
+        for row, position, steady, odd in zip(
+            rows, locate(glimpse.at, rows, *pose_sd), settled, _could_be_uncharted(rows, glimpse), strict=True
+        ):
+            track_id, public_id = int(row["id"]), names.public_id(int(row["id"]))
+            if name := names.of(track_id, row["found_s"]):
+                report = self._named(name.mark, public_id, position, now_s)
+                if steady and _beyond_m(name.mark, position) > self.radius_m(name.mark):
+                    suspect = replace(report, status=Status.OFF_STATION)
+                else:
+                    continue
+            elif steady and odd and self._is_uncharted(track_id, position, glimpse, review):
+                suspect = self._uncharted(public_id, position)
+            else:
+                continue
+            key = track_id, suspect.mark.id
+            suspicions[key] = self._suspicions[key] + 1
+            if suspicions[key] >= _STEADY_REVIEWS:
+                self.reports[suspect.mark.id] = suspect
+        self._suspicions = suspicions
+        self._look_for_the_unseen(glimpse, tracks, names, pose_sd, undisputed * min(elapsed_s, 1.5))
+        self._forget(glimpse)
+
+    def _named(self, mark: Mark, track_id: int, position: Position, now_s: float) -> MarkReport:
+        self.vouch_for([mark.id], now_s)
+        self.reports.pop(_uncharted_id(track_id), None)
+        report = MarkReport(mark, Status.SEEN, track_id, position.lat_lon, position.covariance, self.radius_m(mark))
+        before = self.reports.get(mark.id)
+        if before and before.status is Status.OFF_STATION:
+            if math.isnan(position.range_m):
+                return before
+            if distance_m(mark.position, position.lat_lon) > 0.8 * self.radius_m(mark):
+                report = replace(report, status=Status.OFF_STATION)
+        self.reports[mark.id] = report
+        return report
+
+    def _is_uncharted(self, track_id: int, position: Position, glimpse: Glimpse, review: Review | None) -> bool:
+        if not position.along_sd_m < _UNCHARTED_SD_M:
+            return False
+        if review is None:
+            return True
+        row = np.flatnonzero(review.rows["id"] == track_id)
+        place = position.range_m * np.exp(1j * position.azimuth_rad)
+        clearance_m = abs(review.places - place) - [self.radius_m(mark) for mark in review.marks]
+        claimed = (review.found.on_station + review.found.adrift)[row].sum()
+        return bool(len(row) and claimed < 0.1 and clearance_m.min() > position.along_sd_m)
+
+    def _uncharted(self, track_id: int, position: Position) -> MarkReport:
+        """One that was lost and found again keeps its id."""
+        known = (each.mark for each in self.reports.values() if each.status is Status.UNCHARTED)
+        same = next((mark for mark in known if distance_m(mark.position, position.lat_lon) < 2 * _UNCHARTED_SD_M), None)
+        mark = Mark(same.id if same else _uncharted_id(track_id), *position.lat_lon, "Uncharted mark")
+        return MarkReport(mark, Status.UNCHARTED, track_id, position.lat_lon, position.covariance)
+
+    def _look_for_the_unseen(
+        self, glimpse: Glimpse, tracks: Tracks, names: Names, pose_sd: tuple[float, float], watched_s: float
+    ) -> None:
+        queries, view, now_s = glimpse.queries, glimpse.at.view, glimpse.at.stamp_s
+        height_px = (
+            np.array([typical_height_m(mark) for mark in queries.marks])
+            * view.camera.fy
+            / np.maximum(queries.range_m, 1)
+        )
+        unseen = [self._seen_s.get(mark.id, -math.inf) < now_s and not mark.virtual for mark in queries.marks]
+        rows = np.flatnonzero(np.array(unseen, bool) & (height_px > _PLAIN_PX / 2))
+        self.hidden = set()
+        if not len(rows) or not glimpse.surfaces:
+            return
+        marks = queries.take(rows).marks
+        spread_rad = np.hypot(
+            np.hypot([station_sd_m(mark) for mark in marks], pose_sd[0]) / np.maximum(queries.range_m[rows], 1),
+            pose_sd[1],
+        )
+        open_, blocked = open_water(glimpse, rows, spread_rad)
+        self.hidden = {mark.id for mark, share in zip(marks, blocked, strict=True) if share > 0.5}
+        # Anything of about its size that is about there, however unlike a mark, could be it.
+        recent = tracks.rows["seen_s"] > now_s - 2
+        spare = recent & np.array([each not in names.by_track for each in tracks.rows["id"].tolist()], bool)
+        aside = wrap(tracks.azimuth_rad[spare] - (view.attitude.heading_rad - queries.bearing_rad[rows, None]))
+        ratio = tracks.rows["size_px"][spare, 1] / height_px[rows, None]
+        nearer = (
+            tracks.rows["state"][spare, 1] + 3 * np.sqrt(tracks.rows["covariance"][spare, 1, 1])
+            > 0.7 / queries.range_m[rows, None]
+        )
+        stand_in = ((abs(aside) < 2.5 * spread_rad[:, None]) & (ratio > 0.5) & nearer).any(axis=1)
+        plain = (height_px[rows] > _PLAIN_PX) & (open_ > _OPEN_SHARE) & ~stand_in
+        if not (watched_s and plain.any()):
+            return
+        is_light, is_clear = state_of_the_air(glimpse)
+        # In haze, the marks that are seen show how far one can see.
+        named_m = queries.range_m[[self._seen_s.get(mark.id) == now_s for mark in queries.marks]]
+        plain &= is_light & (is_clear | (queries.range_m[rows] < named_m.max(initial=0) / 2))
+        for mark in itertools.compress(marks, plain):
+            if mark.seasonal or mark.off_position or names.is_ambiguous(mark):
+                continue
+            self._absent_s[mark.id], standing = self._absent_s.get(mark.id, 0) + watched_s, self.reports.get(mark.id)
+            if self._absent_s[mark.id] >= _ABSENT_S and not (standing and standing.status is Status.OFF_STATION):
+                self.reports[mark.id] = MarkReport(mark, Status.MISSING, station_radius_m=self.radius_m(mark))
+
+    def _forget(self, glimpse: Glimpse) -> None:
+        at = glimpse.at
+        self._seen_s = {key: seen_s for key, seen_s in self._seen_s.items() if at.stamp_s - seen_s < _CONFIRMED_FOR_S}
+        self.reports = {
+            key: each
+            for key, each in self.reports.items()
+            if (
+                distance_m((at.lat, at.lon), each.mark.position) < _ALERT_STANDS_M
+                if each.status in ALERTS
+                else key in self._seen_s
+            )
+        }
+        current = {mark.id for mark in glimpse.queries.marks} | self._seen_s.keys()
+        self._absent_s = {key: value for key, value in self._absent_s.items() if key in current}
+
+
+def _could_be_uncharted(rows: np.ndarray, glimpse: Glimpse) -> np.ndarray:
+    height_px, (water, _, craft) = rows["size_px"][:, 1], rows["evidence"][:, AROUND].T
+    tall = (height_px > _UNCHARTED_PX) & (height_px / glimpse.at.view.camera.fy > _LOWEST_MARK_M * rows["state"][:, 1])
+    watched = (rows["seen_s"] - rows["born_s"] > _UNCHARTED_WATCH_S) & (mark_logit(rows) > _UNCHARTED_LOGIT)
+    return tall & watched & (water > 0) & (craft < -2)
+
+
+def _beyond_m(mark: Mark, position: Position) -> float:
+    """How far it is from its place at the least. NaN while its range is unbounded."""
+    if math.isnan(position.range_m):
+        return math.nan
+    return position.least_distance_m(mark.position)
+
+
+def _uncharted_id(track_id: int) -> str:
+    return f"uncharted/{track_id}"
