@@ -34,4 +34,7 @@ gnss:
   # forward_m: 0            # The antenna, from base_frame.
   # port_m: 0
 
+tracking:
+  station_radius_m: 30      # Farther than this from its charted place, a mark is off station.
+
 base_frame: base_link       # The markers are drawn in this frame.

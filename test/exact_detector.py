@@ -30,9 +30,7 @@ class Sailing:
     def __init__(self, *faults, seconds=40, seed=14, tracking=None):
         self.voyage, self.rng = Voyage(Plan(seconds, seed, 2, faults=Faults.parse(faults))), np.random.default_rng(0)
         config = load_config("demo")
-        self.pipeline = Pipeline(
-            replace(config, threads=1, model="/tmp/mA", tracking=replace(config.tracking, **tracking or {}))
-        )
+        self.pipeline = Pipeline(replace(config, threads=1, tracking=replace(config.tracking, **tracking or {})))
         self.pipeline.model._finder.find = self._find
         self.greys, self.surface = DAY, Surface.WATER
         self.change = lambda time_s, props: props

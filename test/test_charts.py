@@ -212,3 +212,12 @@ def test_the_worlds_seamarks(shared):
     marks = read(shared / "inputs/osm/seamarks.pbf")
     assert len({mark.id for mark in marks}) == len(marks)
     assert sum(mark.kind == "buoy" for mark in marks) >= 18_721
+
+
+def test_how_far_to_trust_a_mark_survives_a_round_trip(tmp_path, vca):
+    (tmp_path / "a.csv").write_text(
+        "name;lat;lon;status;accuracy_m\nA;54,1;10;periodic;\nB;54,2;10;;12,5\nC;54,3;10;15;"
+    )
+    vca("chart", tmp_path / "a.csv", "--out", tmp_path / "a.geojson")
+    found = [(mark.seasonal, mark.accuracy_m) for mark in Chart([tmp_path / "a.geojson"]).marks_on(None)]
+    assert found == [(True, 0), (False, 12.5), (False, 0)]

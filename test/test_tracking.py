@@ -104,7 +104,8 @@ def test_a_heading_bias_and_a_late_clock_are_found(feedback):
     sailing = sailed("heading-bias=5", "clock-offset=0.2", tracking={"feedback": feedback})
     bias, at, raw = sailing.results[-1].bias, sailing.pipeline.glimpse.at, sailing.pipeline.uncorrected
     assert abs(heading_error_deg(sailing)) < min(0.5, 1.96 * math.degrees(bias.heading_rad.deviation))
-    assert bias.clock_s.value == pytest.approx(0.2, abs=0.03) and bias.clock_s.determined
+    assert bias.clock_s.value == pytest.approx(0.2, abs=0.03 if feedback else 1.96 * bias.clock_s.deviation)
+    assert bias.clock_s.determined
     assert (at.view != raw.view) == bias.fed_back == feedback
     assert Fault.COMPASS_DISAGREES in faults_found(sailing) and not any(map(sailing.alerts, ALERTS))
     sailing.pipeline.reset()

@@ -25,6 +25,7 @@ from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.embedded import embedded_input
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.fusion import marginals
+from vision_chart_assoc.learning.proposer import for_bgra
 from vision_chart_assoc.learning.weights import read_state
 from vision_chart_assoc.recordings.aton import AtonFolder
 
@@ -70,10 +71,11 @@ def test_the_matcher_is_exact_for_two_marks_and_one_object():
 def test_the_shipped_onnx_files_are_the_shipped_weights():
     folder, rng = shipped.MODELS / "horizon", np.random.default_rng(8)
     networks = HorizonNetworks.load(folder)
+    networks.proposer = for_bgra(networks.proposer)
     queries, candidates = (rng.random((1, *shape), np.float32) * 0.02 for shape in ((3, 9), (4, 17)))
     queries[..., 2] = 300
     for name, inputs in {
-        "proposer": [rng.integers(256, size=(1, 48, 160, 3), dtype=np.uint8)],
+        "proposer": [rng.integers(256, size=(1, 48, 160, 4), dtype=np.uint8)],
         "refiner": [rng.integers(256, size=(3, 40, 40, 3), dtype=np.uint8)],
         "fusion": [queries, candidates, np.array([[0.03, 0.01, 5, 600, -0.6, 0.6]], np.float32)],
     }.items():

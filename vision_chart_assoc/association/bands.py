@@ -4,6 +4,7 @@ A mark `p` pixels tall has its waterline `p` x camera height / mark height below
 thin strip, which is read at full resolution, and larger ones in deeper strips, read at a half, a quarter and so on.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ _HANDOVER_PX = 14
 _SHORTEST_MARK_M = 1.5
 _HEADROOM_PX, _FOOTROOM_PX = 24, 8
 _COARSEST_ROWS = 48
-_FAN = np.linspace(0, 1, 25)
+_FAN, _STRAIGHT_PX = np.linspace(0, 1, 13), 3.0
 _SIZE_STEP = 16
 """The proposer's coarsest stride."""
 
@@ -52,12 +53,23 @@ class Band:
     columns: int
 
     def sample(self, pyramid: Pyramid, horizon: Horizon) -> np.ndarray:
-        step = 2**self.level
-        along = (np.arange(self.columns, dtype=np.float32) + 0.5) * step + self.left_px
-        x, y = (part / step - 0.5 for part in horizon.to_frame(along, np.array(self.top_px + step / 2, np.float32)))
-        rows, tilt_rad = np.arange(self.rows, dtype=np.float32)[:, None], horizon.tilt_rad
-        x, y = x - rows * math.sin(tilt_rad), y + rows * math.cos(tilt_rad)
-        return cv2.remap(pyramid[self.level], x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        """BGRA, since INT8 convolutions are much faster on four channels. Each straight run of horizon is one warp."""
+        step, cos, sin = 2**self.level, math.cos(horizon.tilt_rad), math.sin(horizon.tilt_rad)
+        bends = (round((along - self.left_px) / step) for along in horizon.along[1:-1].tolist())
+        edges = sorted({0, self.columns, *(each for each in bends if 0 < each < self.columns)})
+        along = (np.array(edges) + 0.5) * step + self.left_px
+        xs, ys = ((part / step - 0.5).tolist() for part in horizon.to_frame(along, np.array(self.top_px + step / 2)))
+        runs = [
+            cv2.warpAffine(
+                pyramid[self.level],
+                np.array([[(x1 - x0) / (end - start), -sin, x0], [(y1 - y0) / (end - start), cos, y0]]),
+                (end - start, self.rows),
+                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+                borderMode=cv2.BORDER_REPLICATE,
+            )
+            for (start, x0, y0), (end, x1, y1) in itertools.pairwise(zip(edges, xs, ys, strict=True))
+        ]
+        return cv2.cvtColor(cv2.hconcat(runs), cv2.COLOR_BGR2BGRA)
 
     def to_frame(self, points: np.ndarray, horizon: Horizon) -> np.ndarray:
         along, below = (points * 2**self.level + (self.left_px, self.top_px)).T
@@ -73,8 +85,14 @@ def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
     border, _ = camera.border
     horizon = _trace_horizon(view, border)
     along, down = _turn(border, horizon.tilt_rad)
-    left, right = float(along.min()), float(along.max())
-    highest, lowest = float(down.min() - horizon.down.max()), float(down.max() - horizon.down.min())
+    cos, sin = math.cos(horizon.tilt_rad), math.sin(horizon.tilt_rad)
+    first, last, high, low = (
+        float(along.min()),
+        float(along.max()),
+        float(horizon.down.min()),
+        float(horizon.down.max()),
+    )
+    highest, lowest = float(down.min()) - low, float(down.max()) - high
     margin_px = horizon_margin_px(view, tilt_sd_rad)
     depth_px = _HANDOVER_PX * view.mount.height_m / _SHORTEST_MARK_M + _FOOTROOM_PX
     bands = []
@@ -84,6 +102,13 @@ def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
         top = max(highest, -margin_px - _HEADROOM_PX * step) if level < coarsest else highest
         bottom = min(lowest, margin_px + depth_px * step) if level < coarsest else lowest
         if bottom > top:
+            # A tilted band leaves the frame through its sides, short of the corners.
+            ends = (
+                [(x + y * sin) / cos for x in (0, camera.width) for y in (high + top, low + bottom)]
+                if abs(cos) > 0.1
+                else [first, last]
+            )
+            left, right = max(first, min(ends)), min(last, max(ends))
             # The slack keeps a pixel or two from costing a whole step.
             rows, columns = (
                 max(1, math.ceil((extent / step - slack) / _SIZE_STEP)) * _SIZE_STEP
@@ -104,6 +129,8 @@ def _trace_horizon(view: View, border: np.ndarray) -> Horizon:
     run, rise = line[-1] - line[0]
     tilt_rad = math.atan2(rise, run)
     along, down = _turn(line, tilt_rad)
+    if down.max() - down.min() < 2 * _STRAIGHT_PX:
+        along, down = along[[0, -1]], np.full(2, (down.max() + down.min()) / 2)
     return Horizon(tilt_rad, along, down - slope * view.camera.fy)
 
 

@@ -23,9 +23,9 @@ from vision_chart_assoc.association.surfaces import Surfaces
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
 
-_SPARE_CANDIDATES, _MOST_CANDIDATES, _MOST_PROPOSALS, _MOST_CRAFT = 12, 48, 200, 32
+_SPARE_CANDIDATES, _MOST_CANDIDATES, _MOST_PROPOSALS, _MOST_CRAFT = 8, 48, 200, 32
 _NEAR_QUERY_RAD, _NEAR_QUERY_LOGIT = 0.07, 1.5
-_FAINTEST_LOGIT, _FAINTEST_CRAFT_LOGIT, _SURELY_A_MARK_LOGIT = -4.0, -0.6, 1.0
+_FAINTEST_LOGIT, _FAINTEST_CRAFT_LOGIT, _LIKELY_A_MARK_LOGIT = -4.0, -1.2, 0.0
 _BOX, _LOGIT, _AROUND = slice(0, 4), 4, slice(5, None)
 """The columns of a table of proposals."""
 
@@ -64,7 +64,7 @@ class Finder:
             self._helper.submit(self._read, pyramid, horizon, bands[0]) if self._helper and not bands[0].level else None
         )
         readings = [self._read(pyramid, horizon, band) for band in bands[bool(finest) :]]
-        outputs, *tables = zip(*([finest.result()] if finest else []), *readings, strict=True)
+        strips, outputs, *tables = zip(*([finest.result()] if finest else []), *readings, strict=True)
         proposals, craft = (_inside(view, np.concatenate(each)) for each in tables)
 
         proposals, most = _merged(proposals), min(_SPARE_CANDIDATES + len(expected_rad), _MOST_CANDIDATES)
@@ -73,19 +73,20 @@ class Finder:
             near = (np.cos(bearings[:, None] - expected_rad) > math.cos(_NEAR_QUERY_RAD)).any(axis=1)
             proposals = proposals[np.argsort(-proposals[:, _LOGIT] - near * _NEAR_QUERY_LOGIT)[:most]]
         boxes, evidence = self._refine(pyramid, horizon.tilt_rad, proposals)
-        craft = _whole_craft(craft, boxes[evidence[:, 1] > _SURELY_A_MARK_LOGIT])
+        craft = _whole_craft(craft, boxes[evidence[:, 1] > _LIKELY_A_MARK_LOGIT])
         craft_evidence = np.zeros((len(craft), EVIDENCE))
         craft_evidence[:, 0] = craft[:, _LOGIT]
         found = Candidates.describe(
             view, horizon.tilt_rad, np.concatenate([boxes, craft[:, _BOX]]), np.concatenate([evidence, craft_evidence])
         )
-        margin_px, size = horizon_margin_px(view, tilt_sd_rad) + 6, (view.camera.width, view.camera.height)
-        surfaces = Surfaces(horizon, margin_px, size, bands, [output[SURFACES] for output in outputs])
+        margin_px, size = horizon_margin_px(view, tilt_sd_rad) + 8, (view.camera.width, view.camera.height)
+        surfaces = Surfaces(horizon, margin_px, size, bands, [output[SURFACES] for output in outputs], strips[0])
         return Survey(found, len(boxes), surfaces)
 
-    def _read(self, pyramid: Pyramid, horizon: Horizon, band: Band) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The proposer's output, and its tables of marks and of craft, with level boxes."""
-        output = self._proposer(band.sample(pyramid, horizon)[None])[0]
+    def _read(self, pyramid: Pyramid, horizon: Horizon, band: Band) -> tuple[np.ndarray, ...]:
+        """The band's pixels, the proposer's output, and its tables of marks and of craft, with level boxes."""
+        strip = band.sample(pyramid, horizon)
+        output = self._proposer(strip[None])[0]
         (marks, mark_logits), (craft, craft_logits) = (
             decode_proposals(output[MARKS]),
             decode_proposals(output[CRAFT], _FAINTEST_CRAFT_LOGIT),
@@ -101,7 +102,7 @@ class Finder:
             )
             if band.level:  # What is tiny here is twice the size in the band before.
                 table[sizes[:, 1] <= 6, :4] = -1
-        return output, table[: len(marks)], table[len(marks) :]
+        return strip, output, table[: len(marks)], table[len(marks) :]
 
     def _refine(self, pyramid: Pyramid, tilt_rad: float, proposals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rough = proposals[:, _BOX]
@@ -135,6 +136,8 @@ def _merged(proposals: np.ndarray) -> np.ndarray:
 def _whole_craft(craft: np.ndarray, marks: np.ndarray) -> np.ndarray:
     if not len(craft):
         return craft
-    craft = craft[~(box.iou(craft[:, None, _BOX], marks) > 0.4).any(axis=1)]
+    # A large craft has no sharp centre, so its peak is low; a speck is as often a far mark or a wave.
+    needed = -0.65 - 0.35 * np.log(box.sizes(craft[:, _BOX]).max(axis=1) / 32)
+    craft = craft[(craft[:, _LOGIT] > needed) & ~(box.iou(craft[:, None, _BOX], marks) > 0.3).any(axis=1)]
     craft = craft[np.argsort(-craft[:, _LOGIT] - 0.5 * np.log(box.areas(craft[:, _BOX])))[:_MOST_CRAFT]]
     return craft[wholes(craft[:, _BOX])]

@@ -19,11 +19,9 @@ class Pyramid:
     def __getitem__(self, level: int) -> np.ndarray:
         while len(self._levels) <= level:
             last = self._levels[-1]
-            # An even size keeps the factor at exactly two, which is also OpenCV's fast path.
+            # An even size keeps the factor at exactly two, at which a bilinear sample is the mean of four pixels.
             rows, columns = max(1, last.shape[0] // 2), max(1, last.shape[1] // 2)
-            self._levels.append(
-                cv2.resize(last[: rows * 2, : columns * 2], (columns, rows), interpolation=cv2.INTER_AREA)
-            )
+            self._levels.append(cv2.resize(last[: rows * 2, : columns * 2], (columns, rows)))
         return self._levels[level]
 
     def patch(self, centre: Sequence[float], step_px: float, tilt_rad: float) -> np.ndarray:

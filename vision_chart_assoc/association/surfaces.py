@@ -11,7 +11,9 @@ from vision_chart_assoc.association.proposals import STRIDE, Surface
 OBSTACLE = Surface.FIXED
 """In a mask, craft have this value too. The three values are MaCVi's."""
 _COARSER_WEIGHT = 0.5
-_HORIZON_POINTS, _LEAST_CLEAR_SHARE = 8, 0.4
+_HORIZON_POINTS, _LEAST_CLEAR_SHARE = 8, 0.5
+_SKY_ON_WATER = np.array([Surface.SKY, Surface.WATER, Surface.WATER, Surface.WATER])[:, None]
+_EDGE_REACH_PX, _LEAST_EDGE, _EDGE_SHARE = 7, 12.0, 0.55
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Surfaces:
     bands: list[Band]
     logits: list[np.ndarray]
     """For each band: (Surface, rows, columns)."""
+    finest: np.ndarray
+    """The first band's pixels."""
 
     def at(self, pixels: np.ndarray) -> np.ndarray:
         """(rows, columns, 2) pixels to a logit for each Surface, from every band that holds them."""
@@ -44,17 +48,27 @@ class Surfaces:
 
     def sea_horizon(self) -> np.ndarray:
         """Up to eight pixels at which sea meets sky sharply, with no land or craft in the way."""
-        band, odds = self.bands[0], np.exp(self.logits[0])
-        total = odds.sum(axis=0)
-        sky, water = odds[Surface.SKY] / total, odds[Surface.WATER] / total
-        sky_cells, other = sky.sum(axis=0), 1 - sky - water
-        near_edge = abs(np.arange(len(sky))[:, None] + 0.5 - sky_cells) < 3
-        clear = ((other * near_edge).sum(axis=0) < 0.15) & ((sky * water).sum(axis=0) < 0.45)
-        clear &= (sky[0] > 0.9) & (sky_cells < len(sky) - 2) & (abs(np.gradient(sky_cells)) < 0.1)
-        points = [
-            (columns[clear[columns]].mean() + 0.5, sky_cells[columns[clear[columns]]].mean())
-            for columns in np.array_split(np.arange(len(clear)), _HORIZON_POINTS)
-            if clear[columns].sum() > _LEAST_CLEAR_SHARE * len(columns)
-        ]
-        pixels = band.to_frame(np.reshape(points, (-1, 2)) * STRIDE, self.horizon)
+        surface = self.logits[0].argmax(axis=0)
+        sky_cells, columns = (surface == Surface.SKY).sum(axis=0), np.arange(surface.shape[1])
+        # Sky all the way down to water, where the network is concerned.
+        rows = np.minimum(sky_cells + np.arange(-1, 3)[:, None], len(surface) - 1)
+        clear = (surface[rows, columns] == _SKY_ON_WATER).all(axis=0) & (sky_cells > 1) & (sky_cells < len(surface) - 2)
+        groups = clear[: len(clear) // _HORIZON_POINTS * _HORIZON_POINTS].reshape(_HORIZON_POINTS, -1)
+        points = []
+        for group in np.flatnonzero(groups.mean(axis=1) > _LEAST_CLEAR_SHARE).tolist():
+            chosen = np.flatnonzero(groups[group]) + group * groups.shape[1]
+            if (row := self._edge_row(chosen * STRIDE, round(sky_cells[chosen].mean()) * STRIDE)) is not None:
+                points.append((chosen.mean() * STRIDE + 0.5, row))
+        pixels = self.bands[0].to_frame(np.reshape(points, (-1, 2)), self.horizon)
         return pixels[((pixels > STRIDE) & (pixels < np.subtract(self.size, STRIDE))).all(axis=1)]
+
+    def _edge_row(self, columns: np.ndarray, near_row: int) -> float | None:
+        """In the picture itself. None unless there is one sharp edge there: haze has none, and a low shore two."""
+        first = max(0, near_row - _EDGE_REACH_PX)
+        profile = self.finest[first : near_row + _EDGE_REACH_PX, columns, :3].mean(axis=1)
+        steps = np.abs(profile[1:] - profile[:-1]).sum(axis=1) / 3
+        peak = int(steps.argmax())
+        edge = steps[max(0, peak - 1) : peak + 2]
+        if len(edge) < 3 or edge.sum() < _LEAST_EDGE or edge.sum() < _EDGE_SHARE * steps.sum():
+            return None
+        return first + peak + 1 + float((edge[2] - edge[0]) / edge.sum())

@@ -87,7 +87,7 @@ def _bench_pipeline(arguments: argparse.Namespace) -> dict[str, Any]:
     config = options.with_model(load_config("demo"), arguments)
     cameras = {name: replace(each, height_m=arguments.height) for name, each in config.cameras.items()}
     config = replace(config, threads=Runtime.of(config).cores, cameras=cameras)
-    shots = render_shots(_plan(arguments), arguments.queries, voyages=4, frames=40)
+    shots = render_shots(_plan(arguments), arguments.queries, voyages=4, frames=60)
     ours = time_pipeline(config, shots, arguments.frames)
     figures: dict[str, Any] = {name: ours.facts[name] for name in ("model", "provider", "projection")}
     figures.update(frame="{}x{}".format(*arguments.size), queries=arguments.queries, threads=config.threads)

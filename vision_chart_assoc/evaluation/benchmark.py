@@ -21,7 +21,7 @@ from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.voyage import START, Plan, Voyage
 
-_FIRST_SEED, _SETTLING_FRAMES = 900, 20
+_FIRST_SEED, _SETTLING_FRAMES = 900, 30
 _IN_VIEW_RAD = math.radians(28)
 
 

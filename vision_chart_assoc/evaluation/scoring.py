@@ -23,7 +23,7 @@ class Scorer:
     """A mark that is in the picture but too small or too hidden to count need not be found, and may be."""
 
     smallest_px: float = 0.0
-    """Marks under this height do not count either."""
+    """Marks under this height do not count either, nor do false tracks."""
     tally: Tally = field(default_factory=Tally)
     frames: list[tuple[Boxes, Boxes]] = field(default_factory=list)
 
@@ -43,11 +43,14 @@ class Scorer:
         self.tally.add_frame(named, {each.mark.id: each.box for each in counted if each.status is Status.SEEN})
         # With tracking off, a name is the only identity.
         found: dict = {key: at for key, (at, _) in tracked_boxes(result).items()} or result.boxes
-        if found and lesser:
-            overlaps = iou(np.array(list(found.values()))[:, None], np.array([*lesser.values(), *true.values()]))
-            excused = (overlaps.argmax(axis=1) < len(lesser)) & (overlaps.max(axis=1) >= _SAME_OBJECT_IOU)
-            found = {key: at for (key, at), skip in zip(found.items(), excused, strict=True) if not skip}
+        found = {key: at for key, at in found.items() if not self._is_excused(at, lesser, true)}
         self.frames.append((true, found))  # type: ignore[arg-type]
+
+    def _is_excused(self, edges: tuple[float, ...], lesser: Boxes, true: Boxes) -> bool:
+        overlaps = iou(np.array(edges), np.reshape([*lesser.values(), *true.values()], (-1, 4)))
+        if overlaps.max(initial=0) >= _SAME_OBJECT_IOU:
+            return bool(overlaps.argmax() < len(lesser))
+        return edges[3] - edges[1] < self.smallest_px
 
     def track_counts(self) -> TrackCounts:
         return count_tracks(self.frames)

@@ -48,7 +48,10 @@ def keep_logbook(playback: Playback, model: Path) -> Logbook:
             continue
         if len(entries) == _MOST_FRAMES:
             raise InputError(f"{playback.path} is longer than the limit of an hour. Split it into several bags.")
-        named = {glimpse.queries.marks[query].id: row for query, row in pipeline.watch.sure_of(glimpse)}
+        named = {
+            glimpse.queries.marks[query].id: row
+            for query, row in pipeline.watch.sure_of(glimpse, whatever_its_look=True)
+        }
         light = replace(glimpse, at=replace(glimpse.at, image=np.empty(0)), surfaces=None)
         unnamed = np.reshape([each.box for each in result.unnamed], (-1, 4))
         entries.append(Entry(event.now_s, result.stamp_s, light, named, unnamed))

@@ -18,7 +18,7 @@ from vision_chart_assoc.association.pyramid import PATCH_PX
 from vision_chart_assoc.association.runtime import int8_twin
 from vision_chart_assoc.files import replacing
 from vision_chart_assoc.learning.fusion import Fusion
-from vision_chart_assoc.learning.proposer import Proposer
+from vision_chart_assoc.learning.proposer import GREY_SPREAD, MID_GREY, Proposer, for_bgra
 from vision_chart_assoc.learning.quantising import quantise, rendered_examples
 from vision_chart_assoc.learning.refiner import Refiner
 from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights
@@ -49,13 +49,14 @@ class HorizonNetworks(nn.Module):
 
     def export_detector(self, folder: Path) -> None:
         band, patches = (
-            torch.zeros(1, 96, 256, 3, dtype=torch.uint8),
+            torch.zeros(1, 96, 256, 4, dtype=torch.uint8),
             torch.zeros(5, PATCH_PX, PATCH_PX, 3, dtype=torch.uint8),
         )
-        export(self.proposer, {"band": (band, (1, 2))}, folder / "proposer.onnx")
+        export(for_bgra(self.proposer), {"band": (band, (1, 2))}, folder / "proposer.onnx")
         export(self.refiner, {"patches": (patches, (0,))}, folder / "refiner.onnx")
-        for name, batches in zip(("proposer.onnx", "refiner.onnx"), rendered_examples(), strict=True):
-            quantise(folder / name, int8_twin(folder / name), batches)
+        bands, marks = rendered_examples()
+        quantise(path := folder / "proposer.onnx", int8_twin(path), bands, bytes_as=(1 / GREY_SPREAD, MID_GREY))
+        quantise(path := folder / "refiner.onnx", int8_twin(path), marks)
 
     def export_fusion(self, folder: Path) -> None:
         inputs = {

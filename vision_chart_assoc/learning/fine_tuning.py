@@ -62,7 +62,7 @@ def _crops(folder: AtonFolder) -> Iterator[Crop]:
         for band in bands[:3]:
             boxes = _in_band(everything, horizon, band)
             heights = box.sizes(boxes)[:, 1]
-            strip = band.sample(pyramid, horizon)
+            strip = band.sample(pyramid, horizon)[..., :3]
             strip = cv2.copyMakeBorder(
                 strip, 0, max(0, CROP_ROWS - band.rows), 0, max(0, CROP_COLUMNS - band.columns), cv2.BORDER_REPLICATE
             )

@@ -30,7 +30,7 @@ _TRAINING_SCENES, _VALIDATION_SCENES = 1_000_000, 2_000_000
 class Recipe:
     crops: int = 80_000
     proposer_steps: int = 12_000
-    refiner_steps: int = 13_000
+    refiner_steps: int = 9_000
     scenes: int = 8_000
     fusion_steps: int = 6_000
 

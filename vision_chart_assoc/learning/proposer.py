@@ -1,5 +1,6 @@
 """The network that scans a horizon band for marks, craft, water and sky, and its loss."""
 
+import copy
 from pathlib import Path
 
 import torch
@@ -11,6 +12,8 @@ from vision_chart_assoc.learning.crop_set import CropSet
 from vision_chart_assoc.learning.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
 from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
+
+MID_GREY, GREY_SPREAD = 115, 60
 
 
 class Proposer(nn.Module):
@@ -45,7 +48,15 @@ class Proposer(nn.Module):
 
 
 def scale_pixels(pixels: torch.Tensor) -> torch.Tensor:
-    return (pixels - 115) / 60
+    return (pixels - MID_GREY) / GREY_SPREAD
+
+
+def for_bgra(proposer: Proposer) -> Proposer:
+    """A copy that takes a fourth channel, and ignores it."""
+    wide = copy.deepcopy(proposer)
+    first = next(each for each in wide.modules() if isinstance(each, nn.Conv2d))
+    first.weight = nn.Parameter(functional.pad(first.weight.detach(), (0, 0, 0, 0, 0, 1)))
+    return wide
 
 
 def _doubled(features: torch.Tensor) -> torch.Tensor:

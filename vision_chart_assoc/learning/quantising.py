@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+import cv2
 import numpy as np
 import onnx
 from onnxruntime import quantization
@@ -36,27 +37,53 @@ def rendered_examples() -> tuple[list[np.ndarray], list[np.ndarray]]:
         for crop in crops
         for row in crop.marks
     ]
-    return [crop.image[None] for crop in crops], [np.stack(patches)]
+    return [cv2.cvtColor(crop.image, cv2.COLOR_BGR2BGRA)[None] for crop in crops], [np.stack(patches)]
 
 
-def quantise(source: Path, target: Path, batches: Iterable[np.ndarray]) -> None:
-    """The 1x1 convolutions that give the outputs stay in fp32: 256 levels cannot hold logits and sizes at once."""
+def quantise(
+    source: Path, target: Path, batches: Iterable[np.ndarray], bytes_as: tuple[float, int] | None = None
+) -> None:
+    """Given the scale and the zero point that the graph gives its input bytes, the first layer takes them directly.
+
+    The 1x1 convolutions that give the outputs stay in fp32: 256 levels cannot hold logits and sizes at once.
+    """
     model = onnx.load(source)
-    shapes = {each.name: each.dims for each in model.graph.initializer}
-    heads = [node.name for node in model.graph.node if node.op_type == "Conv" and shapes[node.input[1]][0] % 8]
+    shapes, convolutions = (
+        {each.name: each.dims for each in model.graph.initializer},
+        [node for node in model.graph.node if node.op_type == "Conv"],
+    )
+    scaled, overrides = convolutions[0].input[0], {}
+    if bytes_as:
+        overrides[scaled] = [
+            {"scale": np.array(bytes_as[0], np.float32), "zero_point": np.array(bytes_as[1], np.uint8)}
+        ]
     logging.disable(logging.WARNING)  # It advises a preparation that the exporter has already done.
     try:
-        with replacing(target) as scratch, tempfile.TemporaryDirectory() as folder:
-            onnx.save(model, copy := Path(folder) / source.name)
+        with tempfile.TemporaryDirectory() as folder:
+            onnx.save(model, exact := Path(folder) / "exact.onnx")
             quantization.quantize_static(
-                copy,
-                scratch,
+                exact,
+                rounded := Path(folder) / "rounded.onnx",
                 _Examples(model.graph.input[0].name, batches),
                 op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
-                nodes_to_exclude=heads,
+                nodes_to_exclude=[node.name for node in convolutions if shapes[node.input[1]][0] % 8],
                 per_channel=True,
                 reduce_range=True,  # Without VNNI, products of eight-bit weights overflow.
                 activation_type=quantization.QuantType.QUInt8,
+                extra_options={"TensorQuantOverrides": overrides},
             )
+            model = onnx.load(rounded)
     finally:
         logging.disable(logging.NOTSET)
+    with replacing(target) as scratch:
+        onnx.save(_without_scaling(model, scaled) if bytes_as else model, scratch)
+
+
+def _without_scaling(model: onnx.ModelProto, scaled: str) -> onnx.ModelProto:
+    """Scaling bytes and quantising them again gives the same bytes."""
+    graph = model.graph
+    again = next(node for node in graph.node if node.op_type == "QuantizeLinear" and node.input[0] == scaled)
+    again.CopyFrom(onnx.helper.make_node("Transpose", [graph.input[0].name], again.output, perm=(0, 3, 1, 2)))
+    lean = onnx.utils.Extractor(model).extract_model([graph.input[0].name], [graph.output[0].name])
+    lean.ir_version = model.ir_version
+    return lean

@@ -36,11 +36,13 @@ class Refiner(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
-        pixels = patches.permute(0, 3, 1, 2).float() / 255
-        mean = pixels.mean(dim=(2, 3), keepdim=True)
+        # By whole rows, since ONNX Runtime is slow to broadcast over three channels.
+        rows = patches.flatten(2).float() / 255
+        mean = rows.mean(dim=1).unflatten(1, (PATCH_PX, 3)).mean(dim=1)
+        rows = rows - mean.repeat(1, PATCH_PX)[:, None]
         # Dividing by the contrast makes a faint mark in haze look like a bold one.
-        contrast = ((pixels - mean) ** 2).mean(dim=(1, 2, 3), keepdim=True).sqrt() + 0.02
-        features = self.body((pixels - mean) / contrast)
+        contrast = (rows * rows).mean(dim=(1, 2), keepdim=True).sqrt() + 0.02
+        features = self.body((rows / contrast).unflatten(2, (PATCH_PX, 3)).permute(0, 3, 1, 2))
         return self.head(torch.cat([features.flatten(1), mean.flatten(1) * 4, contrast.flatten(1).log()], dim=1))
 
 

@@ -156,9 +156,10 @@ class BiasEstimator:
         azimuth_rad, slope = at.view.attitude.heading_rad - bearing_rad, at.view.waterline_slope(range_m)
         along = np.column_stack([np.cos(azimuth_rad), np.sin(azimuth_rad)]) / range_m[:, None]
 
-        across_rows, down_rows = np.zeros((len(marks), len(self.mean))), self._slope_rows(at, bearing_rad, slope)
+        seen_rad = glimpse.objects.bearing_rad[objects]
+        across_rows, down_rows = np.zeros((len(marks), len(self.mean))), self._slope_rows(at, seen_rad, slope)
         across_rows[:, HEADING], across_rows[:, CLOCK] = 1, at.rates.heading_rad
-        across_rows[:, ZOOM] = np.sin(2 * (at.view.axis_bearing_rad - bearing_rad)) / 2
+        across_rows[:, ZOOM] = np.sin(2 * (at.view.axis_bearing_rad - seen_rad)) / 2
         across_rows[:, :2], down_rows[:, :2], down_rows[:, HEIGHT] = (
             along[:, ::-1] * (-1, 1),
             -along * slope[:, None],

@@ -22,9 +22,9 @@ from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark, mark_l
 from vision_chart_assoc.tracking.tracks import Tracks
 from vision_chart_assoc.tracking.visibility import open_water, state_of_the_air
 
-_PLAIN_PX, _ABSENT_S, _OPEN_SHARE = 11.0, 4.0, 0.85
-_STEADY_REVIEWS = 3
-_UNCHARTED_LOGIT, _UNCHARTED_WATCH_S, _UNCHARTED_SD_M, _UNCHARTED_PX, _LOWEST_MARK_M = 3.0, 6.0, 15.0, 11.0, 1.2
+_PLAIN_PX, _SMALLEST_PLAIN_PX, _ABSENT_S, _OPEN_SHARE = 11.0, 7.5, 4.0, 0.85
+_STEADY_REVIEWS, _ADRIFT_EXCUSES_S = 3, 30.0
+_UNCHARTED_LOGIT, _UNCHARTED_WATCH_S, _UNCHARTED_SD_M, _UNCHARTED_PX, _LOWEST_MARK_M = 3.0, 6.0, 22.0, 11.0, 1.2
 _CONFIRMED_FOR_S, _ALERT_STANDS_M = 120.0, 3000.0
 
 
@@ -42,7 +42,7 @@ class Ledger:
 
     def vouch_for(self, mark_ids: Iterable[str], now_s: float) -> None:
         for mark_id in mark_ids:
-            self._seen_s[mark_id], self._absent_s[mark_id] = now_s, -_ABSENT_S
+            self._seen_s[mark_id], self._absent_s[mark_id] = now_s, min(-_ABSENT_S, self._absent_s.get(mark_id, 0))
             if mark_id in self.reports and self.reports[mark_id].status is Status.MISSING:
                 del self.reports[mark_id]
 
@@ -74,15 +74,20 @@ class Ledger:
         for row, position, steady, odd in zip(
             rows, locate(glimpse.at, rows, *pose_sd), settled, _could_be_uncharted(rows, glimpse), strict=True
         ):
-            track_id, public_id = int(row["id"]), names.public_id(int(row["id"]))
-            if name := names.of(track_id, row["found_s"]):
-                report = self._named(name.mark, public_id, position, now_s)
+            track_id = int(row["id"])
+            if name := names.borne_out.get(track_id):
+                report = self._named(name.mark, names.public_id(track_id), position, now_s)
                 if steady and _beyond_m(name.mark, position) > self.radius_m(name.mark):
                     suspect = replace(report, status=Status.OFF_STATION)
                 else:
                     continue
-            elif steady and odd and self._is_uncharted(track_id, position, glimpse, review):
-                suspect = self._uncharted(public_id, position)
+            elif (
+                steady
+                and odd
+                and track_id not in names.by_track
+                and self._is_uncharted(track_id, position, glimpse, review)
+            ):
+                suspect = self._uncharted(names.public_id(track_id), position)
             else:
                 continue
             key = track_id, suspect.mark.id
@@ -90,6 +95,9 @@ class Ledger:
             if suspicions[key] >= _STEADY_REVIEWS:
                 self.reports[suspect.mark.id] = suspect
         self._suspicions = suspicions
+        if review:  # What may have been seen adrift is not missing.
+            adrift = review.found.adrift[is_plainly_a_mark(review.rows)].sum(axis=0) > 0.5
+            self._absent_s.update({mark.id: -_ADRIFT_EXCUSES_S for mark in itertools.compress(review.marks, adrift)})
         self._look_for_the_unseen(glimpse, tracks, names, pose_sd, undisputed * min(elapsed_s, 1.5))
         self._forget(glimpse)
 
@@ -155,13 +163,19 @@ class Ledger:
             > 0.7 / queries.range_m[rows, None]
         )
         stand_in = ((abs(aside) < 2.5 * spread_rad[:, None]) & (ratio > 0.5) & nearer).any(axis=1)
-        plain = (height_px[rows] > _PLAIN_PX) & (open_ > _OPEN_SHARE) & ~stand_in
+        named = np.array([self._seen_s.get(mark.id) == now_s for mark in queries.marks], bool)
+        # It is plain to see if it is large, or a good deal larger than two marks that are being seen.
+        second_smallest_px = np.sort(np.append(height_px[named], (np.inf, np.inf)))[1]
+        plain = (
+            (height_px[rows] > np.clip(1.3 * second_smallest_px, _SMALLEST_PLAIN_PX, _PLAIN_PX))
+            & (open_ > _OPEN_SHARE)
+            & ~stand_in
+        )
         if not (watched_s and plain.any()):
             return
         is_light, is_clear = state_of_the_air(glimpse)
         # In haze, the marks that are seen show how far one can see.
-        named_m = queries.range_m[[self._seen_s.get(mark.id) == now_s for mark in queries.marks]]
-        plain &= is_light & (is_clear | (queries.range_m[rows] < named_m.max(initial=0) / 2))
+        plain &= is_light & (is_clear | (queries.range_m[rows] < queries.range_m[named].max(initial=0) / 2))
         for mark in itertools.compress(marks, plain):
             if mark.seasonal or mark.off_position or names.is_ambiguous(mark):
                 continue

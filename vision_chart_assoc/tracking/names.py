@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vision_chart_assoc.association.appearance import typical_height_m
+from vision_chart_assoc.association.candidates import AROUND
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 
-_GIVE, _KEEP, _SURE, _POSSIBLE = 0.96, 0.8, 0.97, 0.25
-_VOTE_MEMORY_S = 2.0
+_GIVE, _GIVE_ADRIFT, _KEEP, _SURE, _POSSIBLE = 0.93, 0.85, 0.75, 0.97, 0.25
+_VOTE_MEMORY_S, _BORNE_OUT = 2.0, 0.6
+
 _MOST_REMEMBERED = 512
 
 
@@ -20,26 +23,50 @@ class Name:
     probability: float
     sure: bool
     """Fit to learn the sensors' errors from."""
+    at_its_place: bool
     reviewed_s: float
 
 
 class Names:
     def __init__(self) -> None:
         self.by_track: dict[int, Name] = {}
+        self.borne_out: dict[int, Name] = {}
+        """Those of `by_track` that may be published in this frame."""
         self.possible: dict[str, float] = {}
         """By mark id: the probability that some track is that mark."""
         self._votes: dict[int, dict[str, float]] = {}
-        self._first_tracks: dict[str, int] = {}
-        self._aliases: dict[int, int] = {}
+        self._public_ids: dict[int, int] = {}
+        self._ids_of_marks: dict[str, int] = {}
+        self._last_id = 0
 
-    def of(self, track_id: int, found_s: float) -> Name | None:
-        """What turns up after a track was lost to sight may be something else, until a review has had a look."""
-        name = self.by_track.get(track_id)
-        return name if name and name.reviewed_s > found_s else None
+    def in_frame(self, glimpse: Glimpse, rows: np.ndarray) -> dict[int, Name]:
+        """By track id. What turns up after a track was lost to sight has no name until a review has had a look."""
+        asked = {mark.id for mark in glimpse.queries.marks}
+        return {
+            track_id: name
+            for track_id, at, found_s in zip(*(rows[key].tolist() for key in ("id", "object", "found_s")), strict=True)
+            if at >= 0 and (name := self.by_track.get(track_id)) and name.reviewed_s > found_s and name.mark.id in asked
+        }
+
+    def bear_out(self, glimpse: Glimpse, rows: np.ndarray) -> None:
+        """Keeps the names whose boxes in this frame look the part. A track can slip onto a ship that passes."""
+        queries, objects, self.borne_out = glimpse.queries, glimpse.objects, {}
+        ranges_m = dict(zip((mark.id for mark in queries.marks), queries.range_m.tolist(), strict=True))
+        places = {track_id: row for row, track_id in enumerate(rows["id"].tolist())}
+        for track_id, name in self.in_frame(glimpse, rows).items():
+            mark, at = name.mark, rows["object"][places[track_id]]
+            range_m = ranges_m[mark.id] if name.at_its_place else 1 / rows["state"][places[track_id], 1]
+            oversize = abs(math.log(objects.height_rad[at] * max(range_m, 1) / typical_height_m(mark)))
+            vote, evidence = self._vote(track_id, mark) if name.at_its_place else 0.7, objects.evidence[at].tolist()
+            doubt = 3.5 * max(oversize - (0.25 if mark.shape else 0.55), 0) + 0.75 * max(evidence[AROUND][1] + 3, 0)
+            if 0.55 * evidence[1] + 2.5 * vote - doubt > _BORNE_OUT:
+                self.borne_out[track_id] = name
 
     def public_id(self, track_id: int) -> int:
         """A mark that was lost and is found again has the id that it had."""
-        return self._aliases.get(track_id, track_id)
+        if track_id not in self._public_ids:
+            self._public_ids[track_id] = self._last_id = self._last_id + 1
+        return self._public_ids[track_id]
 
     def is_ambiguous(self, mark: Mark) -> bool:
         return self.possible.get(mark.id, 0) > _POSSIBLE
@@ -61,7 +88,7 @@ class Names:
     def settle(self, review: Review | None, rows: np.ndarray, now_s: float) -> list[str]:
         """Returns the ids of the marks whose names were taken back."""
         alive = set(rows["id"].tolist())
-        for table in (self._votes, self._aliases, self.by_track):
+        for table in (self._votes, self._public_ids, self.by_track):
             for key in table.keys() - alive:
                 del table[key]
         if review is None:
@@ -74,33 +101,42 @@ class Names:
             zip(review.rows["id"].tolist(), either.argmax(axis=1).tolist(), strict=True)
         ):
             mark, before = review.marks[best], self.by_track.pop(track_id, None)
-            vote = self._votes.get(track_id, {}).get(mark.id, 0.0)
-            at_its_place, anywhere = _with_vote(on_station[row, best], vote), float(either[row, best])
+            vote = self._vote(track_id, mark)
+            at_its_place, anywhere = (
+                _with_vote(on_station[row, best], vote, review.found.believed),
+                float(either[row, best]),
+            )
             kept = before is not None and before.mark.id == mark.id
+            adrift = anywhere * (plain[row] and on_station[row, best] < 0.5)
             probability = max(at_its_place, anywhere * plain[row])
-            if probability >= (_KEEP if kept else _GIVE):
-                self._give(track_id, Name(mark, probability, kept and at_its_place >= _SURE, now_s), alive)
+            if probability >= (_KEEP if kept else _GIVE) or adrift >= _GIVE_ADRIFT:
+                self._give(
+                    track_id,
+                    Name(mark, probability, kept and at_its_place >= _SURE, on_station[row, best] > 0.5, now_s),
+                )
             if before and not (kept and track_id in self.by_track):
                 withdrawn.append(before.mark.id)
-                if self._first_tracks.get(before.mark.id) == track_id:
-                    del self._first_tracks[before.mark.id]
         return withdrawn
 
-    def _give(self, track_id: int, name: Name, alive: set[int]) -> None:
-        earlier = [key for key, other in self.by_track.items() if other.mark.id == name.mark.id]
-        for key in earlier:
-            del self.by_track[key]
+    def _vote(self, track_id: int, mark: Mark) -> float:
+        return self._votes.get(track_id, {}).get(mark.id, 0.0)
+
+    def _give(self, track_id: int, name: Name) -> None:
+        mark_id, public_id = name.mark.id, self.public_id(track_id)
+        self.by_track = {key: other for key, other in self.by_track.items() if other.mark.id != mark_id}
         self.by_track[track_id] = name
-        first = self._first_tracks.setdefault(name.mark.id, self.public_id(track_id))
-        if first != self.public_id(track_id):
-            for other in (key for key in alive if self.public_id(key) == first):
-                self._aliases[other] = self.public_id(track_id)
-            self._aliases[track_id] = first
-        if len(self._first_tracks) > _MOST_REMEMBERED:
-            del self._first_tracks[next(iter(self._first_tracks))]
+        if mark_id not in self._ids_of_marks and public_id in self._ids_of_marks.values():
+            del self._public_ids[track_id]  # It has slipped off another mark, which keeps the id.
+        own_id = self._ids_of_marks.setdefault(mark_id, self.public_id(track_id))
+        if own_id != self._public_ids[track_id]:
+            self._public_ids = {key: each for key, each in self._public_ids.items() if each != own_id}
+            self._public_ids[track_id] = own_id
+        if len(self._ids_of_marks) > _MOST_REMEMBERED:
+            del self._ids_of_marks[next(iter(self._ids_of_marks))]
 
 
-def _with_vote(probability: float, vote: float) -> float:
-    """The two share most of their evidence, so the vote only tips the scales."""
-    weight = math.sqrt((vote + 0.08) / (1.08 - vote))
-    return float(probability * weight / (probability * weight + 1 - probability))
+def _with_vote(probability: float, vote: float, believed: float) -> float:
+    """The model knows nothing of a GNSS or a compass that is far out, so its vote cannot settle that doubt."""
+    weight = (vote + 0.1) / (1.03 - vote)
+    combined = probability * weight / (probability * weight + 1 - probability)
+    return float(min(combined, max(probability, believed)))

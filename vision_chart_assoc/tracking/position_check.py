@@ -13,7 +13,7 @@ from vision_chart_assoc.tracking.registration import Registration, Story
 _UNVERIFIED_ODDS, _VERIFIED_ODDS, _VERIFIED_FOR_S = 0.01, 0.001, 180.0
 _DECISIVE, _DECISIVE_REVIEWS, _FEWEST_MARKS = 0.98, 3, {Story.COMPASS: 1.8, Story.GNSS: 2.6}
 _UNDISPUTED, _DOUBTFUL_REVIEWS = 0.9, 8
-_WORST_FIX_M = 60.0
+_WORST_FIX_M, _SEARCH_EVERY_S = 60.0, 2.5
 
 
 class PositionChecker:
@@ -21,16 +21,21 @@ class PositionChecker:
         self.agreement = Agreement.UNCHECKED
         self.undisputed = True
         """No other story is worth considering just now."""
-        self._verified_s = -math.inf
+        self._verified_s = self._searched_s = self._judged_s = -math.inf
         self._rivals: deque[np.ndarray] = deque(maxlen=_DECISIVE_REVIEWS)
         self._doubts = 0
         self._fix: tuple[np.ndarray, np.ndarray, int] | None = None
 
     def wide_odds(self, now_s: float) -> float:
+        """While the marks fit beyond doubt, other stories are tried only now and then."""
+        if now_s - self._searched_s < _SEARCH_EVERY_S and self._verified_s == self._judged_s:
+            return 0.0
+        self._searched_s = now_s
         return _VERIFIED_ODDS if self._is_verified(now_s) else _UNVERIFIED_ODDS
 
     def judge(self, found: Registration | None, bias: BiasEstimator, now_s: float) -> bool:
         """Returns whether a rival pose has won, and `bias` has started again from it."""
+        self._judged_s = now_s
         self._fix, won = found.fix if found else None, False
         # With no other mark to vouch for the sensors, one that is out of place could as well be their fault.
         unvouched = found is not None and found.adrift.max() > 0.5 and not self._is_verified(now_s)

@@ -35,6 +35,8 @@ class Sights:
     log_height_rad: np.ndarray
     rarity: np.ndarray
     """Radians of view for each uncharted thing that looks as much like a mark as this does."""
+    plainness: np.ndarray
+    """The chance that it is a mark at all, with no help from the chart."""
 
 
 @dataclass(frozen=True)
@@ -77,18 +79,18 @@ def register(
     stated_sd: np.ndarray,
     wide_odds: float,
 ) -> Registration:
-    """`belief` is a pose's mean and covariance, and `wide_odds` those of each other story against it."""
+    """`belief` is a pose's mean and covariance, and `wide_odds` those of each other story against it: 0 tries none."""
     means = np.array([belief[0], np.zeros(3), np.zeros(3)])
     deviations = [(*stated_sd[:2], _WIDE_RAD), (_WIDE_M, _WIDE_M, stated_sd[2])]
     priors = np.array([belief[1], *(np.diag(np.square(each)) for each in deviations)])
     informations, overlay = np.linalg.inv(priors), _Overlay(sights, chart, lookout)
-    log_priors = np.log([1, 2 * wide_odds, wide_odds]) - np.linalg.slogdet(priors)[1] / 2
+    log_priors = np.log([1, 2 * wide_odds or 1, wide_odds or 1]) - np.linalg.slogdet(priors)[1] / 2
 
     def log_prior(stories: np.ndarray, poses: np.ndarray) -> np.ndarray:
         apart = poses - means[stories]
         return log_priors[stories] - np.einsum("ki,kij,kj->k", apart, informations[stories], apart) / 2
 
-    stories, poses, spreads = _seeds(sights, chart, belief, stated_sd)
+    stories, poses, spreads = _seeds(sights, chart, belief, stated_sd, _ANCHORS if wide_odds else 0)
     if len(stories) > _REFINED:
         fit = overlay.pair(poses, spreads, _SIFTED_BY)
         promise = np.log1p(fit.odds.sum(axis=2)).sum(axis=1) + fit.unseen + log_prior(stories, poses)
@@ -103,7 +105,7 @@ def register(
         poses = poses + (spreads @ pull[..., None])[..., 0]
 
     fit = overlay.pair(poses, spreads)
-    adrift = overlay.adrift_odds(poses) * fit.detectable[:, None]
+    adrift = overlay.adrift_odds(poses) * (1 + fit.detectable[:, None])
     shares, evidence = _share_out(fit.odds + adrift)
     on_station = shares * fit.odds / (fit.odds + adrift + 1e-30)
     evidence += fit.unseen + log_prior(stories, poses) + np.linalg.slogdet(spreads)[1] / 2
@@ -210,19 +212,19 @@ class _Overlay:
         oversize = (sights.log_height_rad + np.log(range_m) - chart.log_height_m) / chart.height_spread
         alike = chart.likeness / chart.height_spread * np.exp(-(oversize**2) / 2)
         ranged = 1 / (1 + (sights.nearness2 * range_m**2 / _ROUGH_RANGE_SHARE**2) ** 2)
-        return density * (_ADRIFT_ODDS * 3.5 * range_m**2 * sights.rarity * ranged * alike)
+        return density * (_ADRIFT_ODDS * 3.5 * range_m**2 * sights.rarity * sights.plainness * ranged * alike)
 
 
 def _seeds(
-    sights: Sights, chart: Charted, belief: tuple[np.ndarray, np.ndarray], stated_sd: np.ndarray
+    sights: Sights, chart: Charted, belief: tuple[np.ndarray, np.ndarray], stated_sd: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Stories, poses and their covariances: the belief, and each pose that would put a mark on a telling track."""
     heading_sd = math.sqrt(belief[1][2, 2])
     steps = np.array([0, -0.9, 0.9, -1.8, 1.8] if heading_sd > 0.008 else [0])
     believed = belief[0] + np.outer(steps * heading_sd, (0, 0, 1))
-    azimuth_rad, range_m = sights.azimuth_rad[:_ANCHORS, None], 1 / sights.nearness[:_ANCHORS, None]
-    slack = np.minimum(np.sqrt(sights.nearness2[:_ANCHORS, None]) * range_m, 0.5)
-    alike = chart.likeness[:_ANCHORS] > 0.3
+    azimuth_rad, range_m = sights.azimuth_rad[:count, None], 1 / sights.nearness[:count, None]
+    slack = np.minimum(np.sqrt(sights.nearness2[:count, None]) * range_m, 0.5)
+    alike = chart.likeness[:count] > 0.3
     turns, offsets = wrap(azimuth_rad - np.angle(chart.places)), range_m * np.exp(1j * azimuth_rad) - chart.places
     turnable = alike & (abs(turns) < _WIDEST_RAD) & (abs(np.log(abs(chart.places) / range_m + 1e-9)) < 0.3 + 2 * slack)
     turns = turns[turnable][: _MOST_SEEDS // 2]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision_chart_assoc.association.appearance import typical_height_m
-from vision_chart_assoc.association.candidates import LOOKS
+from vision_chart_assoc.association.candidates import AROUND, LOOKS
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
@@ -19,7 +19,7 @@ from vision_chart_assoc.tracking.tracks import Tracks
 _MOST_TRACKS, _MOST_MARKS, _RECENT_S = 20, 96, 4.0
 _SEARCHED_M = 300.0
 _FAINTEST_PX = 6.0
-_PLAIN_PX, _PLAIN_LOGIT, _PLAIN_RANGE_SHARE, _PLAIN_WATCH_S, _RESTLESS = 10.0, 2.0, 0.15, 3.0, 3.0
+_PLAIN_PX, _PLAIN_LOGIT, _PLAIN_RANGE_SHARE, _PLAIN_WATCH_S, _RESTLESS = 10.0, 2.5, 0.2, 3.0, 3.0
 _LENS_RAD, _LENS_SHARE = math.radians(0.12), 0.008
 """What the calibration gets wrong everywhere, and as a share of the angle from the axis."""
 _USUAL_LOOKS = np.array([0.3, 0.3, 0.2, 0.2, 0.12, 0.5])
@@ -40,13 +40,19 @@ def mark_logit(rows: np.ndarray) -> np.ndarray:
     """How much each track looks like a mark. A faint thing that is there frame after frame gains."""
     evidence = rows["evidence"]
     watched_s = np.minimum(rows["seen_s"] - rows["born_s"], rows["hits"])
-    return 0.5 * evidence[:, 0] + 0.7 * np.minimum(evidence[:, 1], 5) + 0.5 * np.log(0.3 + np.minimum(watched_s, 10))
+    looks = (
+        0.3 * evidence[:, 0]
+        + 0.8 * np.minimum(evidence[:, 1], 5)
+        - 0.5 * np.maximum(evidence[:, AROUND][:, 1] + 2.5, 0)
+    )
+    return looks + 0.5 * np.log(0.3 + np.minimum(watched_s, 10))
 
 
 def is_plainly_a_mark(rows: np.ndarray) -> np.ndarray:
     """Large, sure, at rest and well ranged: what it takes to make a claim that the chart does not back."""
     ranged = rows["covariance"][:, 1, 1] < (_PLAIN_RANGE_SHARE * rows["state"][:, 1]) ** 2
     watched = (rows["seen_s"] - rows["born_s"] > _PLAIN_WATCH_S) & (rows["unrest"] < _RESTLESS)
+    ranged &= abs(rows["misfit"]) < 1.5 * _PLAIN_RANGE_SHARE
     return ranged & watched & (rows["size_px"][:, 1] > _PLAIN_PX) & (mark_logit(rows) > _PLAIN_LOGIT)
 
 
@@ -90,6 +96,7 @@ def review(glimpse: Glimpse, tracks: Tracks, bias: BiasEstimator, index: MarkInd
         covariance[:, 1, 1] + (0.1 * state[:, 1]) ** 2,
         np.log(rows["size_px"][:, 1] / focal_px),
         0.25 * np.exp(np.minimum(logits[chosen], 4)) * np.minimum(rows["size_px"][:, 1] / 14, 1) ** 2,
+        1 / (1 + np.exp(1.5 * (_PLAIN_LOGIT + 0.5 - logits[chosen]))),
     )
     chart = Charted(
         places - complex(north, east),

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.results import ALERTS, Detection, MarkReport, Object, Status
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.ledger import Ledger
@@ -14,7 +13,7 @@ from vision_chart_assoc.tracking.positions import locate
 from vision_chart_assoc.tracking.review import mark_logit
 from vision_chart_assoc.tracking.tracks import Tracks
 
-_LEAST_MARK_LOGIT = 0.0
+_LEAST_MARK_LOGIT = 1.8
 
 
 def summarise(
@@ -30,15 +29,21 @@ def summarise(
     named = {}
     unnamed: list[Object] = []
     obstacles: list[Object] = []
-    columns = rows[["id", "is_craft", "found_s"]].tolist(), _steadied(glimpse, rows), logits, bearings
-    for (track_id, is_craft, found_s), edges, logit, bearing_rad, position in zip(
+    columns = rows["id"].tolist(), rows["is_craft"].tolist(), _steadied(glimpse, rows), logits, bearings
+    for track_id, is_craft, edges, logit, bearing_rad, position in zip(
         *columns, locate(at, rows, *pose_sd), strict=True
     ):
-        public_id = names.public_id(track_id)
-        if name := names.of(track_id, found_s):
-            named[name.mark.id] = name.probability, tuple(edges), position.lat_lon, position.covariance, public_id
+        if name := names.borne_out.get(track_id):
+            named[name.mark.id] = (
+                name.probability,
+                tuple(edges),
+                position.lat_lon,
+                position.covariance,
+                names.public_id(track_id),
+            )
         elif is_craft or logit > _LEAST_MARK_LOGIT:
             score, where = 1 / (1 + math.exp(-logit)), (position.range_m, position.lat_lon, position.covariance)
+            public_id = names.public_id(track_id)
             thing = Object(public_id, tuple(edges), score, bearing_rad, *where, public_id in uncharted)
             (obstacles if is_craft else unnamed).append(thing)
 
@@ -75,11 +80,19 @@ def summarise(
 
 def _steadied(glimpse: Glimpse, rows: np.ndarray) -> list[list[float]]:
     """This frame's boxes at the sizes that the tracks have learnt, unless the frame's edge cuts them."""
-    objects, camera = glimpse.objects, glimpse.at.view.camera
-    boxes = objects.boxes[rows["object"]]
-    whole = ((boxes[:, :2] > 0) & (boxes[:, 2:] < (camera.width, camera.height))).all(axis=1) & ~rows["is_craft"]
-    scale = np.where(whole[:, None], rows["size_px"] / objects.size_px[rows["object"]], 1)
-    foot = np.tile(box.waterlines(boxes), 2)
-    return np.minimum(
-        np.maximum(foot + (boxes - foot) * np.tile(scale, 2), 0), (camera.width, camera.height) * 2
-    ).tolist()
+    objects, camera, boxes = glimpse.objects, glimpse.at.view.camera, []
+    scales = (rows["size_px"] / objects.size_px[rows["object"]]).tolist()
+    for edges, (wider, taller), is_craft in zip(
+        objects.boxes[rows["object"]].tolist(), scales, rows["is_craft"].tolist(), strict=True
+    ):
+        left, top, right, bottom = edges
+        if not is_craft and left > 0 and top > 0 and right < camera.width and bottom < camera.height:
+            more = (right - left) * (wider - 1) / 2
+            edges = [
+                max(0.0, left - more),
+                max(0.0, bottom - (bottom - top) * taller),
+                min(camera.width, right + more),
+                bottom,
+            ]
+        boxes.append(edges)
+    return boxes

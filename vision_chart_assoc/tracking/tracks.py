@@ -24,6 +24,7 @@ _ROW = np.dtype(
         ("size_px", float, 2),
         ("evidence", float, EVIDENCE),
         ("unrest", float),  # about 1 for a thing at rest
+        ("misfit", float),  # by what share its waterline has lately been lower than its range implies
         ("is_craft", bool),
         ("hits", int),
         ("misses", int),  # frames in view since it was last seen
@@ -31,14 +32,15 @@ _ROW = np.dtype(
         ("found_s", float),  # when it was last found again, after being lost to sight
         ("seen_s", float),
         ("object", int),  # its row in this frame, or -1
-    ]
+    ],
+    align=True,
 )
 _MOST_TRACKS, _REMEMBERED_S = 96, 120.0
 _FARTHEST, _NEAREST = 1 / 8000, 1 / 4
 _WANDER_M2_S, _CRAFT_WANDER_M2_S = 0.15, 25.0
 _GATE, _LOST_S, _LOST_RAD = 16.0, 1.2, 0.3
 _FAINTEST_BIRTH_LOGIT = -2.0
-_TYPICAL_HEIGHT_M = 3.5
+_TYPICAL_HEIGHT_M, _FIX_NOISE_M = 3.5, 0.1
 _DIAGONAL = np.arange(4)
 
 
@@ -47,7 +49,7 @@ class Tracks:
         self.rows = np.zeros(0, _ROW)
         self.jitter_rad2 = (np.array([stated.heading_rad / 5, stated.tilt_rad / 2])) ** 2
         """The variance, from one frame to the next, of the heading's and the tilt's errors."""
-        self._next_id, self._focal_px = 1, 1.0
+        self._next_id, self._focal_px, self._jitters = 1, 1.0, 0
 
     @property
     def azimuth_rad(self) -> np.ndarray:
@@ -99,6 +101,7 @@ class Tracks:
         noise = (np.where(glimpse.is_craft[:, None], (0.15, 0.06), (0.08, 0.04)) * size_px + 0.5) / view.camera.fy
         # What does not stand in water stands at an unknown height.
         lift_m = np.where(objects.evidence[:, AROUND][:, 0] < -1, 1.5, 0.15)
+        noise[:, 0] += _FIX_NOISE_M * objects.height_rad / _TYPICAL_HEIGHT_M
         noise[:, 1] += lift_m * objects.height_rad / _TYPICAL_HEIGHT_M
         noise = noise**2
         seen = np.column_stack([glimpse.azimuth_rad, glimpse.slope])
@@ -115,6 +118,9 @@ class Tracks:
         if len(tracks):
             self._correct(tracks, misses[tracks, matches], cross[tracks], spread[tracks], noise[matches], elapsed_s)
             self._learn_looks(tracks, matches, glimpse, elapsed_s)
+            self._doubt_ranges(
+                tracks, seen[matches, 1] / eye_m, (noise[matches, 1] + errors_rad2[1]) / eye_m**2, elapsed_s
+            )
 
         new = objects.evidence[:, 1] > _FAINTEST_BIRTH_LOGIT
         new[matches] = False
@@ -180,7 +186,15 @@ class Tracks:
         )
         if weights.any():
             shared = (weights * misses).sum(axis=0) / weights.sum(axis=0)
-            self.jitter_rad2 += share * (shared**2 - self.jitter_rad2)
+            self._jitters += 1
+            self.jitter_rad2 += max(share, 1 / (self._jitters + 2)) * (shared**2 - self.jitter_rad2)
+
+    def _doubt_ranges(self, tracks: np.ndarray, nearness: np.ndarray, variance: np.ndarray, elapsed_s: float) -> None:
+        """A turn of the compass, or a slip onto a neighbour, is taken for parallax. The waterline shows that up."""
+        rows, share = self.rows, min(0.3, elapsed_s / 2)
+        believed, misfit = rows["state"][tracks, 1], rows["misfit"][tracks]
+        misfit = rows["misfit"][tracks] = misfit + share * (nearness / believed - 1 - misfit)
+        rows["covariance"][tracks, 1, 1] += share * np.maximum((misfit * believed) ** 2 - variance, 0) / 2
 
     def _learn_looks(self, tracks: np.ndarray, matches: np.ndarray, glimpse: Glimpse, elapsed_s: float) -> None:
         rows = self.rows
@@ -192,7 +206,9 @@ class Tracks:
             share = np.maximum(1 / hits, 1 - math.exp(-elapsed_s / memory_s))[:, None]
             rows[name][tracks] += share * (seen[matches] - rows[name][tracks])
         lost = tracks[glimpse.at.stamp_s - rows["seen_s"][tracks] > max(_LOST_S, 1.5 * elapsed_s)]
-        rows["found_s"][lost] = glimpse.at.stamp_s
+        if len(lost):
+            rows["found_s"][lost] = glimpse.at.stamp_s
+            rows["covariance"][lost, 1, 1] += (0.15 * rows["state"][lost, 1]) ** 2
         rows["object"][tracks], rows["misses"][tracks], rows["seen_s"][tracks] = matches, 0, glimpse.at.stamp_s
 
     def _start(

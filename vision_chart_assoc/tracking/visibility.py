@@ -17,7 +17,7 @@ def state_of_the_air(glimpse: Glimpse) -> tuple[bool, bool]:
     """Whether it is light, and whether the water ends at a sharp edge. Fog and a blinded camera take that away."""
     assert glimpse.surfaces
     horizon, reach_px = glimpse.surfaces.horizon, glimpse.surfaces.margin_px + 10
-    along = np.linspace(horizon.along[1], horizon.along[-2], _SECTORS * _COLUMNS_EACH, dtype=np.float32)
+    along = np.linspace(horizon.along[0], horizon.along[-1], _SECTORS * _COLUMNS_EACH, dtype=np.float32)
     x, y = horizon.to_frame(along, np.arange(-reach_px, reach_px, dtype=np.float32)[:, None])
     strip = cv2.remap(glimpse.at.image, x, y, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
     profiles = cv2.resize(strip, (_SECTORS, len(strip)), interpolation=cv2.INTER_AREA).astype(np.float32)

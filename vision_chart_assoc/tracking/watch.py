@@ -19,7 +19,7 @@ from vision_chart_assoc.tracking.review import review
 from vision_chart_assoc.tracking.summary import summarise
 from vision_chart_assoc.tracking.tracks import Tracks
 
-_REVIEW_S, _FIRST_REVIEWS_S, _EAGER_FOR_S, _LEARN_S = 0.95, 0.19, 1.0, 0.29
+_REVIEW_S, _FIRST_REVIEWS_S, _EAGER_FOR_S, _LEARN_S = 0.95, 0.19, 1.0, 0.45
 _LEAST_RAD = np.radians([0.15, 0.06])
 """Of what is left of the heading's and the tilt's errors."""
 
@@ -40,21 +40,23 @@ class Watch:
         """Of the camera's stamps: what is corrected, and what is estimated."""
         return float(self._bias.applied[CLOCK]), float(self._bias.mean[CLOCK])
 
-    def sure_of(self, glimpse: Glimpse) -> list[tuple[int, int]]:
+    def sure_of(self, glimpse: Glimpse, whatever_its_look: bool = False) -> list[tuple[int, int]]:
         """The query and the object of each mark in the last frame whose name is fit to learn from."""
-        queries = {mark.id: row for row, mark in enumerate(glimpse.queries.marks)}
+        queries, rows = {mark.id: row for row, mark in enumerate(glimpse.queries.marks)}, self._tracks.rows
+        objects = dict(zip(rows["id"].tolist(), rows["object"].tolist(), strict=True))
+        names = self._names.in_frame(glimpse, rows) if whatever_its_look else self._names.borne_out
         return [
-            (queries[name.mark.id], at)
-            for track_id, at, found_s in self._tracks.rows[["id", "object", "found_s"]].tolist()
-            if at >= 0 and (name := self._names.of(track_id, found_s)) and name.sure and name.mark.id in queries
-        ] * self._checker.undisputed
+            (queries[name.mark.id], objects[key])
+            for key, name in names.items()
+            if name.sure and self._checker.undisputed
+        ]
 
     def correct(self, raw: Observation) -> tuple[Observation, Errors]:
         """With the errors that are then left."""
         stated, (heading_rad, tilt_rad) = self._stated, np.sqrt(self._left_rad2 + self._tracks.jitter_rad2).tolist()
         position_m = math.hypot(max(stated.position_m, raw.fix_error_m), max(0.0, self._pose_sd[0] - stated.position_m))
         # The estimator knows nothing of a sensor's sudden errors, so the model is told of more than it believes.
-        errors = Errors(min(2 * heading_rad, stated.heading_rad), min(2 * tilt_rad, stated.tilt_rad), position_m)
+        errors = Errors(min(2 * heading_rad, stated.heading_rad), min(1.5 * tilt_rad, stated.tilt_rad), position_m)
         return self._bias.correct(raw), errors
 
     def update(self, raw: Observation, glimpse: Glimpse, index: MarkIndex) -> FrameResult:
@@ -70,6 +72,7 @@ class Watch:
         tracks.observe(glimpse, elapsed_s, self._left_rad2)
         self._names.hear(glimpse, tracks.rows, elapsed_s)
 
+        self._names.bear_out(glimpse, tracks.rows)
         adopted = False
         if now_s - self._reviewed_s >= (_FIRST_REVIEWS_S if now_s - self._began_s < _EAGER_FOR_S else _REVIEW_S):
             adopted = self._review(glimpse, index)
@@ -86,6 +89,7 @@ class Watch:
         for mark_id in self._names.settle(reviewed, self._tracks.rows, now_s):
             bias.forget(mark_id)
             self.ledger.withdraw(mark_id)
+        self._names.bear_out(glimpse, self._tracks.rows)
         if checker.judge(reviewed.found if reviewed else None, bias, now_s):
             self._tracks.turn(heading_rad - bias.applied[HEADING])
             self.ledger.withdraw_alerts()
