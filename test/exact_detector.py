@@ -69,7 +69,7 @@ class Sailing:
         props = self.voyage.world.props(Exposure(view).window, self.voyage._place(time_s, view.mount), attitude, time_s)
         found = {}
         for prop in self.change(time_s, [each for each in props if each.mark]):
-            slopes = (view.mount.height_m - np.array([0, prop.height_m])) / prop.range_m
+            slopes = (view.mount.height_m - prop.lift_m - np.array([0, prop.height_m])) / prop.range_m
             ends = view.pixels(np.full(2, attitude.heading_rad - prop.azimuth_rad), slopes) + self.rng.normal(
                 0, 0.4, (2, 2)
             )
@@ -79,7 +79,7 @@ class Sailing:
                 ]
                 found[prop.mark.id] = (
                     box.from_centres(ends.mean(axis=0), np.array([0.5, 1]) * height_px),
-                    [1, 4, 1, *looks, 0, 4, -4, -4],
+                    [1, 4, 1, *looks, 0, -4 if prop.lift_m else 4, -4, -4],
                 )
         self.truths.append({key: at for key, (at, _) in found.items()})
         self._found = [

@@ -133,6 +133,24 @@ def test_a_gnss_offset_is_warned_of_and_gives_no_wrong_name(offset_m):
     assert not sailing.wrong_names and len(sailing.results[-1].seen) >= 3 and not any(map(sailing.alerts, ALERTS))
 
 
+def test_a_gnss_that_jumps_and_recovers_is_followed_both_ways():
+    sailing, offset = Sailing(seconds=44), np.array([50.0, 40.0])
+    sailing.before_frame = lambda time_s: setattr(sailing.voyage, "_gnss_offset", offset * (8 < time_s < 26))
+    verdicts = [result.check.agreement for result in sailing.sail().results]
+    assert (verdicts[12], verdicts[48], verdicts[-1]) == (Agreement.AGREES, Agreement.GNSS_WRONG, Agreement.AGREES)
+    assert len(sailing.wrong_names) < 0.01 * sum(len(result.seen) for result in sailing.results)
+    assert not any(map(sailing.alerts, ALERTS))
+
+
+def test_a_beacon_on_a_wall_is_named():
+    def raised(_, props):
+        return [replace(each, lift_m=3.0) if each.mark.id == NEAR else each for each in props]
+
+    sailing = sailed(change=raised, rechart=editing(NEAR, kind="beacon"), seconds=25)
+    assert statuses(sailing, NEAR).count(Status.SEEN) > 0.7 * len(statuses(sailing, NEAR))
+    assert not any(map(sailing.alerts, ALERTS))
+
+
 def test_one_mark_in_the_wrong_place_cannot_say_what_is_wrong():
     def alone(marks):
         return [each for each in moving(NEAR, 45, 45)(marks) if each.id == NEAR]

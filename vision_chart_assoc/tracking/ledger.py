@@ -8,22 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import typical_height_m
 from vision_chart_assoc.association.candidates import AROUND
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.geodesy import distance_m
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
-from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.tracking.absence import look_for_the_unseen
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.positions import Position, locate
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark, mark_logit
 from vision_chart_assoc.tracking.tracks import Tracks
-from vision_chart_assoc.tracking.visibility import open_water, state_of_the_air
 
-_PLAIN_PX, _SMALLEST_PLAIN_PX, _ABSENT_S, _OPEN_SHARE = 11.0, 7.5, 4.0, 0.85
-_STEADY_REVIEWS, _ADRIFT_EXCUSES_S = 3, 30.0
+_STEADY_REVIEWS, _ABSENT_S, _ADRIFT_EXCUSES_S = 3, 4.0, 30.0
 _UNCHARTED_LOGIT, _UNCHARTED_WATCH_S, _UNCHARTED_SD_M, _UNCHARTED_PX, _LOWEST_MARK_M = 3.0, 6.0, 22.0, 11.0, 1.2
 _CONFIRMED_FOR_S, _ALERT_STANDS_M = 120.0, 3000.0
 
@@ -77,16 +73,11 @@ class Ledger:
             track_id = int(row["id"])
             if name := names.borne_out.get(track_id):
                 report = self._named(name.mark, names.public_id(track_id), position, now_s)
-                if steady and _beyond_m(name.mark, position) > self.radius_m(name.mark):
+                if steady and position.least_distance_m(name.mark.position) > self.radius_m(name.mark):
                     suspect = replace(report, status=Status.OFF_STATION)
                 else:
                     continue
-            elif (
-                steady
-                and odd
-                and track_id not in names.by_track
-                and self._is_uncharted(track_id, position, glimpse, review)
-            ):
+            elif steady and odd and track_id not in names.by_track and self._is_uncharted(track_id, position, review):
                 suspect = self._uncharted(names.public_id(track_id), position)
             else:
                 continue
@@ -98,7 +89,10 @@ class Ledger:
         if review:  # What may have been seen adrift is not missing.
             adrift = review.found.adrift[is_plainly_a_mark(review.rows)].sum(axis=0) > 0.5
             self._absent_s.update({mark.id: -_ADRIFT_EXCUSES_S for mark in itertools.compress(review.marks, adrift)})
-        self._look_for_the_unseen(glimpse, tracks, names, pose_sd, undisputed * min(elapsed_s, 1.5))
+        seen_ids = {key for key, seen_s in self._seen_s.items() if seen_s == now_s}
+        self.hidden, absent = look_for_the_unseen(glimpse, tracks, names, seen_ids, pose_sd)
+        for mark in absent if undisputed else ():
+            self._note_absent(mark, min(elapsed_s, 1.5))
         self._forget(glimpse)
 
     def _named(self, mark: Mark, track_id: int, position: Position, now_s: float) -> MarkReport:
@@ -114,7 +108,7 @@ class Ledger:
         self.reports[mark.id] = report
         return report
 
-    def _is_uncharted(self, track_id: int, position: Position, glimpse: Glimpse, review: Review | None) -> bool:
+    def _is_uncharted(self, track_id: int, position: Position, review: Review | None) -> bool:
         if not position.along_sd_m < _UNCHARTED_SD_M:
             return False
         if review is None:
@@ -132,56 +126,10 @@ class Ledger:
         mark = Mark(same.id if same else _uncharted_id(track_id), *position.lat_lon, "Uncharted mark")
         return MarkReport(mark, Status.UNCHARTED, track_id, position.lat_lon, position.covariance)
 
-    def _look_for_the_unseen(
-        self, glimpse: Glimpse, tracks: Tracks, names: Names, pose_sd: tuple[float, float], watched_s: float
-    ) -> None:
-        queries, view, now_s = glimpse.queries, glimpse.at.view, glimpse.at.stamp_s
-        height_px = (
-            np.array([typical_height_m(mark) for mark in queries.marks])
-            * view.camera.fy
-            / np.maximum(queries.range_m, 1)
-        )
-        unseen = [self._seen_s.get(mark.id, -math.inf) < now_s and not mark.virtual for mark in queries.marks]
-        rows = np.flatnonzero(np.array(unseen, bool) & (height_px > _PLAIN_PX / 2))
-        self.hidden = set()
-        if not len(rows) or not glimpse.surfaces:
-            return
-        marks = queries.take(rows).marks
-        spread_rad = np.hypot(
-            np.hypot([station_sd_m(mark) for mark in marks], pose_sd[0]) / np.maximum(queries.range_m[rows], 1),
-            pose_sd[1],
-        )
-        open_, blocked = open_water(glimpse, rows, spread_rad)
-        self.hidden = {mark.id for mark, share in zip(marks, blocked, strict=True) if share > 0.5}
-        # Anything of about its size that is about there, however unlike a mark, could be it.
-        recent = tracks.rows["seen_s"] > now_s - 2
-        spare = recent & np.array([each not in names.by_track for each in tracks.rows["id"].tolist()], bool)
-        aside = wrap(tracks.azimuth_rad[spare] - (view.attitude.heading_rad - queries.bearing_rad[rows, None]))
-        ratio = tracks.rows["size_px"][spare, 1] / height_px[rows, None]
-        nearer = (
-            tracks.rows["state"][spare, 1] + 3 * np.sqrt(tracks.rows["covariance"][spare, 1, 1])
-            > 0.7 / queries.range_m[rows, None]
-        )
-        stand_in = ((abs(aside) < 2.5 * spread_rad[:, None]) & (ratio > 0.5) & nearer).any(axis=1)
-        named = np.array([self._seen_s.get(mark.id) == now_s for mark in queries.marks], bool)
-        # It is plain to see if it is large, or a good deal larger than two marks that are being seen.
-        second_smallest_px = np.sort(np.append(height_px[named], (np.inf, np.inf)))[1]
-        plain = (
-            (height_px[rows] > np.clip(1.3 * second_smallest_px, _SMALLEST_PLAIN_PX, _PLAIN_PX))
-            & (open_ > _OPEN_SHARE)
-            & ~stand_in
-        )
-        if not (watched_s and plain.any()):
-            return
-        is_light, is_clear = state_of_the_air(glimpse)
-        # In haze, the marks that are seen show how far one can see.
-        plain &= is_light & (is_clear | (queries.range_m[rows] < queries.range_m[named].max(initial=0) / 2))
-        for mark in itertools.compress(marks, plain):
-            if mark.seasonal or mark.off_position or names.is_ambiguous(mark):
-                continue
-            self._absent_s[mark.id], standing = self._absent_s.get(mark.id, 0) + watched_s, self.reports.get(mark.id)
-            if self._absent_s[mark.id] >= _ABSENT_S and not (standing and standing.status is Status.OFF_STATION):
-                self.reports[mark.id] = MarkReport(mark, Status.MISSING, station_radius_m=self.radius_m(mark))
+    def _note_absent(self, mark: Mark, watched_s: float) -> None:
+        self._absent_s[mark.id], standing = self._absent_s.get(mark.id, 0) + watched_s, self.reports.get(mark.id)
+        if self._absent_s[mark.id] >= _ABSENT_S and not (standing and standing.status is Status.OFF_STATION):
+            self.reports[mark.id] = MarkReport(mark, Status.MISSING, station_radius_m=self.radius_m(mark))
 
     def _forget(self, glimpse: Glimpse) -> None:
         at = glimpse.at
@@ -203,14 +151,8 @@ def _could_be_uncharted(rows: np.ndarray, glimpse: Glimpse) -> np.ndarray:
     height_px, (water, _, craft) = rows["size_px"][:, 1], rows["evidence"][:, AROUND].T
     tall = (height_px > _UNCHARTED_PX) & (height_px / glimpse.at.view.camera.fy > _LOWEST_MARK_M * rows["state"][:, 1])
     watched = (rows["seen_s"] - rows["born_s"] > _UNCHARTED_WATCH_S) & (mark_logit(rows) > _UNCHARTED_LOGIT)
-    return tall & watched & (water > 0) & (craft < -2)
-
-
-def _beyond_m(mark: Mark, position: Position) -> float:
-    """How far it is from its place at the least. NaN while its range is unbounded."""
-    if math.isnan(position.range_m):
-        return math.nan
-    return position.least_distance_m(mark.position)
+    at_rest = (rows["unrest"] < 1.5) & (abs(rows["misfit"]) < 0.15)
+    return tall & watched & at_rest & (water > 0) & (craft < -2)
 
 
 def _uncharted_id(track_id: int) -> str:

@@ -118,6 +118,10 @@ class Names:
                 withdrawn.append(before.mark.id)
         return withdrawn
 
+    def forget_votes(self) -> None:
+        """They were cast with corrections that have proved wrong."""
+        self._votes = {}
+
     def _vote(self, track_id: int, mark: Mark) -> float:
         return self._votes.get(track_id, {}).get(mark.id, 0.0)
 

@@ -11,6 +11,7 @@ from vision_chart_assoc.tracking.bias import HEADING, NORTH, BiasEstimator
 from vision_chart_assoc.tracking.registration import Registration, Story
 
 _UNVERIFIED_ODDS, _VERIFIED_ODDS, _VERIFIED_FOR_S = 0.01, 0.001, 180.0
+_AFTER_JUMP_ODDS = 1.0
 _DECISIVE, _DECISIVE_REVIEWS, _FEWEST_MARKS = 0.98, 3, {Story.COMPASS: 1.8, Story.GNSS: 2.6}
 _UNDISPUTED, _DOUBTFUL_REVIEWS = 0.9, 8
 _WORST_FIX_M, _SEARCH_EVERY_S = 60.0, 2.5
@@ -23,7 +24,7 @@ class PositionChecker:
         """No other story is worth considering just now."""
         self._verified_s = self._searched_s = self._judged_s = -math.inf
         self._rivals: deque[np.ndarray] = deque(maxlen=_DECISIVE_REVIEWS)
-        self._doubts = 0
+        self._doubts, self._unverified_odds = 0, _UNVERIFIED_ODDS
         self._fix: tuple[np.ndarray, np.ndarray, int] | None = None
 
     def wide_odds(self, now_s: float) -> float:
@@ -31,7 +32,10 @@ class PositionChecker:
         if now_s - self._searched_s < _SEARCH_EVERY_S and self._verified_s == self._judged_s:
             return 0.0
         self._searched_s = now_s
-        return _VERIFIED_ODDS if self._is_verified(now_s) else _UNVERIFIED_ODDS
+        return _VERIFIED_ODDS if self._is_verified(now_s) else self._unverified_odds
+
+    def suspect_gnss(self) -> None:
+        self._verified_s, self._searched_s, self._unverified_odds = -math.inf, -math.inf, _AFTER_JUMP_ODDS
 
     def judge(self, found: Registration | None, bias: BiasEstimator, now_s: float) -> bool:
         """Returns whether a rival pose has won, and `bias` has started again from it."""
@@ -50,7 +54,7 @@ class PositionChecker:
             self._rivals.clear()
         self._doubts = 0 if won or self.undisputed else self._doubts + 1
         if won or (found and found.believed > 0.999 and (found.on_station > 0.9).any()):
-            self._verified_s = now_s
+            self._verified_s, self._unverified_odds = now_s, _UNVERIFIED_ODDS
 
         # The slack keeps an error at the limit from raising one alert after another.
         slack = 0.75 if self.agreement in (Agreement.GNSS_WRONG, Agreement.COMPASS_WRONG) else 1

@@ -35,7 +35,7 @@ class Position(NamedTuple):
         return along * sin**2 + across * cos**2, shared, shared, along * cos**2 + across * sin**2
 
     def least_distance_m(self, lat_lon: tuple[float, float]) -> float:
-        """From that point, less two standard deviations."""
+        """From that point, less two standard deviations. NaN, like the rest, with no range."""
         apart = east_north(*self.lat_lon, *lat_lon)[0]
         distance_m = max(math.hypot(*apart), 1e-6)
         return distance_m - 2 * math.sqrt(apart @ np.reshape(self.covariance, (2, 2)) @ apart) / distance_m

@@ -1,11 +1,10 @@
 """What the tracks, the names and the ledger come to for one frame."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from vision_chart_assoc.results import ALERTS, Detection, MarkReport, Object, Status
+from vision_chart_assoc.results import ALERTS, Detection, FrameResult, MarkReport, Object, Status
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.ledger import Ledger
 from vision_chart_assoc.tracking.names import Names
@@ -18,8 +17,7 @@ _LEAST_MARK_LOGIT = 1.8
 
 def summarise(
     glimpse: Glimpse, tracks: Tracks, names: Names, ledger: Ledger, pose_sd: tuple[float, float]
-) -> dict[str, Any]:
-    """As fields of a FrameResult."""
+) -> FrameResult:
     rows, at = tracks.rows[(tracks.rows["object"] >= 0) & tracks.established], glimpse.at
     logits = np.where(rows["is_craft"], rows["evidence"][:, 0], mark_logit(rows)).tolist()
     uncharted = {each.track_id for each in ledger.reports.values() if each.status is Status.UNCHARTED}
@@ -70,12 +68,13 @@ def summarise(
         for each in detections
         if each.mark.id not in ledger.reports
     ]
-    return {
-        "detections": tuple(detections),
-        "unnamed": tuple(unnamed),
-        "obstacles": tuple(obstacles),
-        "reports": (*ledger.reports.values(), *reports),
-    }
+    return FrameResult(
+        at.stamp_s,
+        detections=tuple(detections),
+        unnamed=tuple(unnamed),
+        obstacles=tuple(obstacles),
+        reports=(*ledger.reports.values(), *reports),
+    )
 
 
 def _steadied(glimpse: Glimpse, rows: np.ndarray) -> list[list[float]]:

@@ -1,6 +1,7 @@
 """The watch: everything that is learnt from one frame to the next."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from vision_chart_assoc.tracking.summary import summarise
 from vision_chart_assoc.tracking.tracks import Tracks
 
 _REVIEW_S, _FIRST_REVIEWS_S, _EAGER_FOR_S, _LEARN_S = 0.95, 0.19, 1.0, 0.45
+_JUMP_M, _ACCELERATION = 12.0, 3.0
 _LEAST_RAD = np.radians([0.15, 0.06])
 """Of what is left of the heading's and the tilt's errors."""
 
@@ -31,6 +33,7 @@ class Watch:
         self._bias, self.ledger = BiasEstimator(stated, config.feedback), Ledger(config.station_radius_m)
         self.stamp_s = -math.inf
         self._position = (0.0, 0.0)
+        self._velocity: complex | None = None
         self._began_s = self._reviewed_s = self._learnt_s = -math.inf
         self._corrected_rad = np.zeros(2)
         self._assess()
@@ -60,14 +63,12 @@ class Watch:
         return self._bias.correct(raw), errors
 
     def update(self, raw: Observation, glimpse: Glimpse, index: MarkIndex) -> FrameResult:
-        """The result has only what tracking knows: its stamp and the camera's place are left to fill."""
         tracks, now_s = self._tracks, raw.stamp_s
         if math.isinf(self.stamp_s):
             self._began_s = self._reviewed_s = self._learnt_s = now_s
         elapsed_s = min(max(now_s - self.stamp_s, 1e-3), 1e3)
-        if len(tracks.rows):
-            east, north = east_north(*self._position, raw.lat, raw.lon)[0].tolist()
-            tracks.advance(complex(north, east), elapsed_s, self._left_rad2, self._corrected_rad)
+        if math.isfinite(self.stamp_s):
+            self._move(raw, elapsed_s)
         self.stamp_s, self._position, self._corrected_rad = now_s, (raw.lat, raw.lon), np.zeros(2)
         tracks.observe(glimpse, elapsed_s, self._left_rad2)
         self._names.hear(glimpse, tracks.rows, elapsed_s)
@@ -79,7 +80,17 @@ class Watch:
         result = summarise(glimpse, tracks, self._names, self.ledger, self._pose_sd)
         if now_s - self._learnt_s >= _LEARN_S and not adopted:
             self._learn(glimpse)
-        return FrameResult(0.0, bias=self._bias.published(), check=self._checker.published(raw.lat, raw.lon), **result)
+        return replace(result, bias=self._bias.published(), check=self._checker.published(raw.lat, raw.lon))
+
+    def _move(self, raw: Observation, elapsed_s: float) -> None:
+        east, north = east_north(*self._position, raw.lat, raw.lon)[0].tolist()
+        moved, velocity = complex(north, east), self._velocity
+        self._velocity = moved / max(elapsed_s, 1e-2)
+        if velocity is not None and abs(moved - velocity * elapsed_s) > _JUMP_M + _ACCELERATION * elapsed_s**2 / 2:
+            # No vessel moves so. The tracks would go with the GNSS, and then seem to bear it out.
+            self._tracks.rows, self._velocity = self._tracks.rows[:0], None
+            self._checker.suspect_gnss()
+        self._tracks.advance(moved, elapsed_s, self._left_rad2, self._corrected_rad)
 
     def _review(self, glimpse: Glimpse, index: MarkIndex) -> bool:
         """Returns whether the corrections have jumped, so that this frame was seen with the wrong ones."""
@@ -92,6 +103,7 @@ class Watch:
         self._names.bear_out(glimpse, self._tracks.rows)
         if checker.judge(reviewed.found if reviewed else None, bias, now_s):
             self._tracks.turn(heading_rad - bias.applied[HEADING])
+            self._names.forget_votes()
             self.ledger.withdraw_alerts()
             self._assess()
             return True
