@@ -1,5 +1,6 @@
 """`vca calibrate` and `vca adapt`, one after the other on one voyage."""
 
+import json
 import runpy
 
 import pytest
@@ -35,6 +36,15 @@ def test_a_rough_camera_is_calibrated_from_one_voyage(bag, measure):
     assert errors["roll, pitch, yaw (degrees)"] == pytest.approx([0] * 3, abs=0.3)
     assert errors["clock_offset_s"] == pytest.approx(-0.1, abs=0.03)
     assert load_config(bag.parent / "calibrated.yaml").overlay.radio_quality == 42
+
+
+def test_the_calibrated_voyage_replays_well_and_better_with_tracking(bag, vca, tmp_path):
+    write_config(tmp_path / "untracked.yaml", load_config(bag.parent / "calibrated.yaml").untracked)
+    scores = []
+    for config in (bag.parent / "calibrated.yaml", tmp_path / "untracked.yaml"):
+        vca("replay", bag, "--config", config, "--out", tmp_path / "out", "--no-video")
+        scores.append(json.loads((tmp_path / "out/metrics.json").read_text()))
+    assert scores[0]["precision"] > 0.8 and scores[0]["wrong_names"] < 0.02 and scores[0]["f1"] > scores[1]["f1"]
 
 
 def test_the_labels_are_right_and_a_model_that_is_no_better_is_not_kept(bag, measure, vca, tmp_path):

@@ -33,6 +33,7 @@ from vision_chart_assoc.simulation.photograph import Exposure
 from vision_chart_assoc.simulation.weather import random_weather
 
 ERRORS = Errors.of(VesselConfig())
+CLEAR_DAY = replace(random_weather(Chance(1)), light=np.ones(3), visibility_m=1e5, glitter=0.0)
 RED, GREEN = (Mark(colour, 0, 0, kind="buoy", shape="pillar", colours=(colour,)) for colour in ("red", "green"))
 
 
@@ -49,10 +50,9 @@ def view_of(size, field_deg, height_m, roll_deg=0, pitch_deg=0, yaw_deg=0, **len
 
 
 def photograph(view, queries, height_m=4):
-    weather = replace(random_weather(Chance(1)), light=np.ones(3), visibility_m=1e5, glitter=0.0)
     rows = zip(queries.marks, queries.range_m, queries.bearing_rad, strict=True)
     taken = Exposure(view).take(
-        weather, [Prop(draw_mark(Chance(2), mark, 400), -to, far, height_m, mark=mark) for mark, far, to in rows]
+        CLEAR_DAY, [Prop(draw_mark(Chance(2), mark, 400), -to, far, height_m, mark=mark) for mark, far, to in rows]
     )
     image = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8)
     return image, {each.prop.mark.id: each.box for each in taken.marks}
@@ -101,7 +101,7 @@ def test_nothing_is_named_on_empty_water_or_when_virtual_or_when_two_marks_fit_o
 def test_the_mask_the_horizon_and_a_boat_come_from_the_same_frame(model):
     view, weather = (
         view_of((960, 540), 70, 3, roll_deg=4),
-        replace(random_weather(Chance(1)), light=np.ones(3), glitter=0.0),
+        CLEAR_DAY,
     )
     taken = Exposure(view).take(weather, [Prop(draw_vessel(Chance(3), 200), 0.2, 120, 5, craft=True)])
     askew = replace(view, attitude=Attitude(math.radians(4.6), math.radians(0.5)))

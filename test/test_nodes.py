@@ -117,7 +117,9 @@ class TestOneVessel:
 
     def test_marks_are_named_and_the_diagnostics_say_with_what(self, rig):
         (result,) = rig.next_results(1)
-        assert len(result.seen) >= 2 and all(each.mark.name.startswith(("Channel", "Ledge")) for each in result.seen)
+        assert len(result.seen) >= 2 and {each.mark.name for each in result.seen} <= {
+            mark.name for mark in rig.shot.marks.marks
+        }
         assert rig.facts()["model"].startswith("horizon") and "QueryMLP" in rig.facts()["projection"]
         assert rig.facts()["heading convention"] == "unverified"
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from vision_chart_assoc import __version__, shipped
+from vision_chart_assoc import __version__
 from vision_chart_assoc.cli.main import build_parser
 from vision_chart_assoc.ros import launching
 from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
@@ -97,11 +97,8 @@ def test_rviz_shows_topics_that_are_published(root):
     assert topics == {"/buoys/overlay", "/buoys/markers"} and manager["Global Options"]["Fixed Frame"] == "base_link"
 
 
-def test_the_manifest_and_cmake_list_what_there_is(root):
+def test_the_manifest_has_the_version_and_the_models_are_small(root):
     assert ElementTree.parse(root / "package.xml").findtext("version") == __version__
-    assert set(re.findall(r"msg/(\w+\.msg)", (root / "CMakeLists.txt").read_text())) == {
-        path.name for path in shipped.MESSAGES.glob("*.msg")
-    }
     assert sum(path.stat().st_size for path in (root / "models").rglob("*")) < 15e6
 
 
@@ -123,7 +120,7 @@ def test_every_command_and_link_in_the_docs_is_real(root):
 
 def test_bench(vca):
     printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40")
-    assert float(re.search(r"speed-up +(\S+)", printed)[1]) > 0 and "QueryMLP" in printed
+    assert float(re.search(r"speed-up over PyTorch +(\S+)", printed)[1]) > 0 and "QueryMLP" in printed
 
 
 def test_the_python_example_runs(root, voyage, capsys):

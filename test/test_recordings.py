@@ -9,7 +9,9 @@ import zstandard
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.configuration.schema import CameraConfig, VesselConfig
+from vision_chart_assoc.configuration.writer import write_config
 from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry.attitude import Attitude, quaternion_matrix
 from vision_chart_assoc.messages import stamp_of
@@ -147,7 +149,9 @@ def test_replay_needs_only_the_bag_and_repeats_itself(voyage, tmp_path, vca):
     vca("replay", voyage, "--out", tmp_path / "b", "--chart", voyage / "marks.geojson", "--no-video")
     assert results(tmp_path / "a") == results(tmp_path / "b")
     scores = json.loads((tmp_path / "a/metrics.json").read_text())
-    assert scores["precision"] > 0.8 and scores["wrong_names"] < 0.05 and len(names(results(tmp_path / "a"))) > 100
+    assert scores["wrong_names"] < 0.05 and len(names(results(tmp_path / "a"))) > 100
+    assert min(scores[name] for name in ("hota", "idf1", "mota")) > 0.3
+    assert len((tmp_path / "a/tracks.txt").read_text().splitlines()) >= len(names(results(tmp_path / "a")))
     assert cv2.VideoCapture(str(tmp_path / "a/overlay.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 30
 
 
@@ -238,7 +242,8 @@ def test_extract_and_the_way_back_through_coco(voyage, tmp_path, vca, refusal):
         image["file_name"] = f"upload\\3fa9c1-{image['file_name'][7:]}"
     (tmp_path / "edited.json").write_text(json.dumps(coco))
     vca("extract", "--coco", tmp_path / "edited.json", "--out", folder)
-    vca(*replay)
+    write_config(tmp_path / "untracked.yaml", config_for(voyage, None).untracked)
+    vca(*replay, "--config", tmp_path / "untracked.yaml")
     assert json.loads((tmp_path / "out/metrics.json").read_text())["precision"] == pytest.approx(1 - 1 / boxes)
     assert json.loads(vca("eval", folder, "--json"))["recall"] > 0.4
     assert "already exists" in refusal("extract", voyage, "--out", folder)

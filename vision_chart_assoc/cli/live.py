@@ -82,12 +82,17 @@ def bench(arguments: argparse.Namespace) -> None:
 def _bench_pipeline(arguments: argparse.Namespace) -> dict[str, Any]:
     from vision_chart_assoc.association.runtime import Runtime
     from vision_chart_assoc.configuration.loader import load_config
-    from vision_chart_assoc.evaluation.benchmark import render_shots, time_calls, time_pipeline
+    from vision_chart_assoc.evaluation.benchmark import SETTLING_FRAMES, render_shots, time_calls, time_pipeline
 
     config = options.with_model(load_config("demo"), arguments)
     cameras = {name: replace(each, height_m=arguments.height) for name, each in config.cameras.items()}
     config = replace(config, threads=Runtime.of(config).cores, cameras=cameras)
-    shots = render_shots(_plan(arguments), arguments.queries, voyages=4, frames=60)
+    shots = render_shots(
+        _plan(arguments),
+        arguments.queries,
+        min(4, math.ceil(arguments.frames / 30)),
+        SETTLING_FRAMES + min(30, arguments.frames),
+    )
     ours = time_pipeline(config, shots, arguments.frames)
     figures: dict[str, Any] = {name: ours.facts[name] for name in ("model", "provider", "projection")}
     figures.update(frame="{}x{}".format(*arguments.size), queries=arguments.queries, threads=config.threads)

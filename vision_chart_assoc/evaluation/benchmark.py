@@ -21,7 +21,7 @@ from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.voyage import START, Plan, Voyage
 
-_FIRST_SEED, _SETTLING_FRAMES = 900, 30
+_FIRST_SEED, SETTLING_FRAMES = 900, 30
 _IN_VIEW_RAD = math.radians(28)
 
 
@@ -89,7 +89,7 @@ def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> Pipel
     for shot in itertools.cycle(shots):
         if not shot.time_s:
             pipeline.reset()
-            settling = _SETTLING_FRAMES
+            settling = SETTLING_FRAMES
         stamp_s = START.timestamp() + shot.time_s
         pipeline.inputs.mark_lists.put(shot.marks)
         pipeline.receive(Role.IMU, types.imu_message(stamp_s, shot.attitude), stamp_s)

@@ -47,7 +47,7 @@ class OverlayNode(Shell):
         self._obstacles: deque[Any] = deque(maxlen=_FRAMES_KEPT)
         self._check = PositionCheck()
         for topic, kind, callback in (
-            ("obstacles", "ObstacleArray", self._obstacles.append),
+            ("obstacles", "ObstacleArray", self._hear_obstacles),
             ("status", "MarkStatusArray", self._hear_status),
         ):
             self.create_subscription(message_type(f"vision_chart_assoc/msg/{kind}"), f"{prefix}/{topic}", callback, 1)
@@ -71,6 +71,9 @@ class OverlayNode(Shell):
         nearest = min(self._obstacles, key=lambda each: abs(stamp_of(each) - stamp_s), default=None)
         obstacles = nearest.obstacles if nearest and abs(stamp_of(nearest) - stamp_s) < _SAME_MOMENT_S else ()
         return replace(read_result(detections), obstacles=read_objects(obstacles), check=self._check)
+
+    def _hear_obstacles(self, obstacles: Any) -> None:
+        self._obstacles.append(obstacles)
 
     def _hear_status(self, status: Any) -> None:
         self._check = PositionCheck(Agreement(status.position_check))
