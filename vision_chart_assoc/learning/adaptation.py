@@ -16,7 +16,8 @@ from vision_chart_assoc.learning.fine_tuning import fine_tune
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.playback import Playback
 
-_LEAST_GAIN, _MOST_MORE_WRONG = 0.005, 0.005
+_LEAST_GAIN, _TOLERATED_WRONG = 0.005, 0.02
+"""A model that names next to nothing is never wrong, so that alone is no bar for the new one."""
 
 
 def better_labeller(playbacks: Sequence[Playback], start: Path, work: Path, steps: int) -> Path:
@@ -32,7 +33,7 @@ def adapt(labels: Path, start: Path, out: Path, work: Path, steps: int) -> tuple
     fine_tune(AtonFolder(labels / "train", labelled=True), start, tuned, work, steps)
     before, after = (tally(run_folder(validation, open_model(each, Runtime()))) for each in (start, tuned))
     gain = after.scores()["overall"] - before.scores()["overall"]
-    if better := gain >= _LEAST_GAIN and after.wrong_share <= before.wrong_share + _MOST_MORE_WRONG:
+    if better := gain >= _LEAST_GAIN and after.wrong_share <= max(before.wrong_share, _TOLERATED_WRONG):
         info = ModelInfo.read(tuned)
         replace(info, trained_on=f"{info.trained_on} (model-labelled)").write(tuned)
         with new_folder(out) as folder:

@@ -12,7 +12,7 @@ from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 
 _GIVE, _GIVE_ADRIFT, _KEEP, _SURE, _POSSIBLE = 0.93, 0.85, 0.75, 0.97, 0.25
-_VOTE_MEMORY_S, _BORNE_OUT = 2.0, 0.6
+_VOTE_MEMORY_S, _BORNE_OUT, _TRUSTED = 2.0, 0.6, 0.98
 
 _MOST_REMEMBERED = 512
 
@@ -96,6 +96,8 @@ class Names:
             return []
         on_station, either = review.found.on_station, review.found.on_station + review.found.adrift
         self.possible = dict(zip((mark.id for mark in review.marks), either.sum(axis=0).tolist(), strict=True))
+        # A name that rests on another story about the sensors waits until that story has won.
+        trusted = review.found.believed >= _TRUSTED
         withdrawn, plain = [], is_plainly_a_mark(review.rows).tolist()
         for row, (track_id, best) in enumerate(
             zip(review.rows["id"].tolist(), either.argmax(axis=1).tolist(), strict=True)
@@ -109,7 +111,7 @@ class Names:
             kept = before is not None and before.mark.id == mark.id
             adrift = anywhere * (plain[row] and on_station[row, best] < 0.5)
             probability = max(at_its_place, anywhere * plain[row])
-            if probability >= (_KEEP if kept else _GIVE) or adrift >= _GIVE_ADRIFT:
+            if trusted and (probability >= (_KEEP if kept else _GIVE) or adrift >= _GIVE_ADRIFT):
                 self._give(
                     track_id,
                     Name(mark, probability, kept and at_its_place >= _SURE, on_station[row, best] > 0.5, now_s),

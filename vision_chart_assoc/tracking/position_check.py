@@ -10,7 +10,7 @@ from vision_chart_assoc.results import Agreement, PositionCheck
 from vision_chart_assoc.tracking.bias import HEADING, NORTH, BiasEstimator
 from vision_chart_assoc.tracking.registration import Registration, Story
 
-_UNVERIFIED_ODDS, _VERIFIED_ODDS, _VERIFIED_FOR_S = 0.01, 0.001, 180.0
+_UNVERIFIED_ODDS, _VERIFIED_ODDS, _VERIFIED_FOR_S = 0.04, 0.001, 180.0
 _AFTER_JUMP_ODDS = 1.0
 _DECISIVE, _DECISIVE_REVIEWS, _FEWEST_MARKS = 0.98, 3, {Story.COMPASS: 1.8, Story.GNSS: 2.6}
 _UNDISPUTED, _DOUBTFUL_REVIEWS = 0.9, 8
