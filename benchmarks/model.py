@@ -16,7 +16,7 @@ import numpy as np
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import project
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import ONE_CORE, Network, Runtime
+from vision_chart_assoc.association.runtime import ONE_CORE, Network
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.evaluation.benchmark import time_calls
@@ -42,7 +42,7 @@ RANGES_M = np.geomspace(150, 1500, 11)
 
 def identification_range(model_name: str = "horizon") -> None:
     """Where half of the 3 m buoys are named, in a 1080p frame 62 degrees wide and in that frame halved."""
-    model, chance, named = open_model(model_name, Runtime()), Chance(7000), np.zeros((2, 60, len(RANGES_M)))
+    model, chance, named = open_model(model_name, ONE_CORE), Chance(7000), np.zeros((2, 60, len(RANGES_M)))
     view = View(Camera.from_field_of_view(1920, 1080, math.radians(62)), Mount(3.5), Attitude())
     for day in range(named.shape[1]):
         weather, sensor, exposure = random_weather(chance), random_sensor(chance), Exposure(view)
@@ -72,7 +72,7 @@ def identification_range(model_name: str = "horizon") -> None:
 
 def horizon_error(model_name: str = "horizon") -> None:
     """In random scenes, with the attitude wrong by the usual amount."""
-    model, scenery, errors_px, frames = open_model(model_name, Runtime()), Scenery(Chance(7001)), [], 400
+    model, scenery, errors_px, frames = open_model(model_name, ONE_CORE), Scenery(Chance(7001)), [], 400
     nothing = Queries([], np.empty(0), np.empty(0))
     for _ in range(frames):
         view = random_view(scenery.chance)

@@ -23,6 +23,8 @@ class TrialRecord:
     voyage: Voyage
     everything: Scorer = field(default_factory=Scorer)
     larger: Scorer = field(default_factory=lambda: Scorer(LARGER_PX))
+    settled: Scorer = field(default_factory=Scorer)
+    """From 15 s after two beacons were first visible."""
     times_s: list[float] = field(default_factory=list)
     errors: dict[str, list[float]] = field(default_factory=lambda: {name: [] for name in BIASES})
     held: dict[str, list[bool]] = field(
@@ -45,6 +47,8 @@ class TrialRecord:
         beacons = sum(each.mark.kind == "beacon" for each in truth.seen)
         for count in range(1, beacons + 1):
             self.beacons_s.setdefault(count, time_s)
+        if time_s >= self.beacons_s.get(2, math.inf) + 15:
+            self.settled.add(result, truth)
         roll, pitch, heading = voyage.motion.drift(time_s, voyage.motion.attitude(time_s))
         for name, true in zip(
             BIASES, (heading + math.radians(faults.heading_bias), pitch, roll, faults.clock_offset), strict=True

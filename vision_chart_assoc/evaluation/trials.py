@@ -88,6 +88,9 @@ def table(records: Records) -> Iterator[str]:
     yield ""
     for name, trial in records.items():
         yield from (f"{name}: {line}" for line in _remarks(trial))
+        if trial[0].voyage.plan.faults.heading_bias and HEALTHY in records:
+            biased, unbiased = (_pooled([each.settled for each in one])[1]["f1"] for one in (trial, records[HEALTHY]))
+            yield f"{name}: F1 from then on is {biased:.3f}, and {unbiased:.3f} with no bias"
     healthy = [each for name in (HEALTHY, LONG) for each in records.get(name, ())]
     for name in healthy[0].held if healthy else ():
         held = [

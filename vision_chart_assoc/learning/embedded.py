@@ -1,5 +1,6 @@
 """The proposer as a segmenter under MaCVi's embedded rules: a static graph, one 768x384 input, INT8."""
 
+import copy
 import tempfile
 from pathlib import Path
 
@@ -28,13 +29,20 @@ class _Segmenter(nn.Module):
 
     def __init__(self, proposer: Proposer) -> None:
         super().__init__()
-        self.proposer, self.restore = proposer, nn.Conv2d(3, 3, 1)
-        offset, gain = (scale_pixels(torch.tensor(each * 255)) for each in (_MEAN, _MEAN + _DEVIATION))
-        self.restore.weight = nn.Parameter(torch.diag(gain - offset).flip(0)[..., None, None])
-        self.restore.bias = nn.Parameter(offset.flip(0))
+        self.proposer = copy.deepcopy(proposer)
+        # The first layer takes in the change of scale and of channel order, which then costs nothing.
+        first, norm = (
+            next(each for each in self.proposer.modules() if isinstance(each, kind))
+            for kind in (nn.Conv2d, nn.BatchNorm2d)
+        )
+        state, statistics = first.state_dict(), norm.state_dict()
+        offset, gain = (scale_pixels(torch.tensor(each * 255))[:, None, None] for each in (_MEAN, _MEAN + _DEVIATION))
+        weight = state["weight"].flip(1)
+        statistics["running_mean"] -= (weight * offset).sum(dim=(1, 2, 3))
+        state["weight"].copy_(weight * (gain - offset))
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
-        logits = self.proposer.read(self.restore(image))[:, SURFACES]
+        logits = self.proposer.read(image)[:, SURFACES]
         obstacle = torch.maximum(logits[:, Surface.FIXED, None], logits[:, Surface.CRAFT, None])
         logits = torch.cat([obstacle, logits[:, Surface.WATER : Surface.SKY + 1]], dim=1)
         return functional.interpolate(logits, scale_factor=float(STRIDE), mode="bilinear")
