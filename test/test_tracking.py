@@ -86,6 +86,14 @@ def test_two_marks_that_cannot_be_told_apart_say_so():
     assert Status.SEEN not in statuses(sailing, NEAR) + statuses(sailing, "twin")
 
 
+def test_a_model_that_offers_only_its_answers_is_tracked_too():
+    sailing = Sailing(seconds=15)
+    associate = sailing.pipeline.model.associate
+    sailing.pipeline.model.associate = lambda *inputs: replace(associate(*inputs), survey=None, probabilities=None)
+    assert len(sailing.sail().results[-1].seen) >= 4 and not sailing.wrong_names
+    assert sailing.results[-1].bias.pitch_rad.determined and sailing.pipeline.mask() is None
+
+
 def test_a_wrong_name_is_taken_back():
     def swapped(time_s):
         if time_s > 10:

@@ -12,6 +12,7 @@ from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.files import read_yaml, replacing, write_text
 from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks
+from vision_chart_assoc.learning.fine_tuning import tunable
 from vision_chart_assoc.learning.fusion import Fusion
 from vision_chart_assoc.learning.fusion_training import choose_threshold, train_fusion
 from vision_chart_assoc.learning.loop import is_leader, start_workers
@@ -47,6 +48,7 @@ def train_horizon(out: Path, work: Path, recipe: Recipe, start: Path | None = No
     device = start_workers()
     networks, rate_share = HorizonNetworks().to(device), _CONTINUED_RATE_SHARE if start else 1.0
     if start:
+        tunable(start)
         state = read_state(start / WEIGHTS).items()
         networks.load_state_dict({name: value for name, value in state if not name.startswith("fusion")}, strict=False)
     crops = CropSet(rendered_chunks(work / "crops", recipe.crops, first_seed=0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision_chart_assoc.association.answer import Association
-from vision_chart_assoc.association.candidates import EVIDENCE, Candidates
+from vision_chart_assoc.association.candidates import AROUND, EVIDENCE, Candidates
 from vision_chart_assoc.association.projection import Prior, QueryMlp
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.association.surfaces import Surfaces
@@ -13,7 +13,7 @@ from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.sensors.inputs import Observation
 
-_UNQUESTIONED_LOGIT = 2.0
+_UNQUESTIONED_LOGIT, _NOT_A_CRAFT = 2.0, (0, -4, -4)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Glimpse:
 
 def _as_candidates(found: Association, rows: np.ndarray, view: View) -> Candidates:
     sizes, evidence = np.maximum(box.sizes(found.boxes[rows]), 1), np.zeros((len(rows), EVIDENCE))
-    evidence[:, :2] = _UNQUESTIONED_LOGIT
+    evidence[:, :2], evidence[:, AROUND] = _UNQUESTIONED_LOGIT, _NOT_A_CRAFT
     return Candidates(
         found.boxes[rows], found.bearing_rad[rows], found.slope[rows], sizes[:, 1] / view.camera.fy, sizes, evidence
     )

@@ -13,7 +13,6 @@ from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 
 _GIVE, _GIVE_ADRIFT, _KEEP, _SURE, _POSSIBLE = 0.93, 0.85, 0.75, 0.97, 0.25
 _VOTE_MEMORY_S, _BORNE_OUT, _TRUSTED = 2.0, 0.6, 0.98
-
 _MOST_REMEMBERED = 512
 
 
