@@ -305,9 +305,8 @@ def test_two_cameras_share_one_chart_and_its_ais_feed(shot, chart, tmp_path):
         rig.wait(lambda: "image: missing" in rig.message("stern_associator_node"))
         rig.spoil["image_raw"] = lambda frame: rig.send("aft/image_raw", frame)
         rig.wait(lambda: all(results and results[-1].valid for results in heard.values()))
-        assert (
-            any(each.status == each.SEEN for each in heard["bow"][-1].detections) and not heard["stern"][-1].detections
-        )
+        rig.wait(lambda: any(each.status == each.SEEN for each in heard["bow"][-1].detections))
+        assert not heard["stern"][-1].detections
         lat, lon = ahead(shot, 200, math.pi)
         with socket.socket(type=socket.SOCK_DGRAM) as receiver:
             receiver.sendto(report(name="ASTERN", lat=lat, lon=lon).encode(), ("127.0.0.1", port))

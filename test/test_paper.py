@@ -119,7 +119,9 @@ def test_the_export_takes_any_number_of_queries(small, count):
 
 
 def test_the_pipeline_runs_it_by_model_alone(small, voyage, tmp_path, vca):
-    vca("replay", voyage, "--model", small[0], "--out", tmp_path, "--no-video")
+    assert "30 of 30 frames" in vca("replay", voyage, "--model", small[0], "--out", tmp_path, "--no-video")
+    (config := tmp_path / "untracked.yaml").write_text("tracking: {enabled: false}")
+    vca("replay", voyage, "--model", small[0], "--out", tmp_path, "--no-video", "--config", config)
     frame = json.loads((tmp_path / "results.jsonl").read_text().splitlines()[0])
     assert frame["valid"] and any(mark["score"] > 0 for mark in frame["marks"])
     assert max(mark["range_m"] for mark in frame["marks"]) <= 1000

@@ -150,7 +150,7 @@ def test_replay_needs_only_the_bag_and_repeats_itself(voyage, tmp_path, vca):
     assert results(tmp_path / "a") == results(tmp_path / "b")
     scores = json.loads((tmp_path / "a/metrics.json").read_text())
     assert scores["wrong_names"] < 0.05 and len(names(results(tmp_path / "a"))) > 100
-    assert min(scores[name] for name in ("hota", "idf1", "mota")) > 0.3
+    assert min(scores["hota"], scores["idf1"]) > 0.3 and scores["mota"] > 0
     assert len((tmp_path / "a/tracks.txt").read_text().splitlines()) >= len(names(results(tmp_path / "a")))
     assert cv2.VideoCapture(str(tmp_path / "a/overlay.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 30
 

@@ -44,7 +44,7 @@ class Scorer:
         # With tracking off, a name is the only identity.
         found: dict = {key: at for key, (at, _) in tracked_boxes(result).items()} or result.boxes
         found = {key: at for key, at in found.items() if not self._is_excused(at, lesser, true)}
-        self.frames.append((true, found))  # type: ignore[arg-type]
+        self.frames.append((true, found))
 
     def _is_excused(self, edges: tuple[float, ...], lesser: Boxes, true: Boxes) -> bool:
         overlaps = iou(np.array(edges), np.reshape([*lesser.values(), *true.values()], (-1, 4)))

@@ -1,8 +1,9 @@
 """HOTA, IDF1 and MOTA (Luiten et al., 2021; Ristani et al., 2016; Bernardin and Stiefelhagen, 2008)."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -11,7 +12,7 @@ from vision_chart_assoc.geometry.boxes import iou
 
 _ALPHAS = np.arange(1, 20) / 20
 _HIT_IOU, _EPSILON = 0.5, 1e-9
-Boxes = Mapping[Hashable, Sequence[float]]
+Boxes = Mapping[Any, Sequence[float]]
 """By identity."""
 
 

@@ -24,7 +24,8 @@ from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.tracking.bias import station_sd_m
 
 _VALIDATION_SHARE, _MOST_FRAMES, _FEWEST_LABELS = 0.25, 600, {"train": 100, "val": 30}
-_SMALLEST_PX = 6
+_SMALLEST_PX = (4, 6)
+"""Width and height. The box of anything thinner is mostly blur."""
 _NOTE = "Model-labelled: the labels come from tracking and the chart, and nobody has checked them."
 
 
@@ -104,7 +105,7 @@ def _labels(
     found = defaultdict(list)
     for passage, cut in zip(passages, patches, strict=True):
         for index, edges in follow(passage, cut).items():
-            if box.sizes(edges)[1] >= _SMALLEST_PX and logbook.view.camera.contains(edges.reshape(2, 2)).all():
+            if (box.sizes(edges) >= _SMALLEST_PX).all() and logbook.view.camera.contains(edges.reshape(2, 2)).all():
                 found[index].append((passage, edges))
     labels = {}
     for index, rows in found.items():
