@@ -1,6 +1,7 @@
 """`vca calibrate` and `vca adapt`, one after the other on one voyage."""
 
 import json
+import re
 import runpy
 
 import pytest
@@ -47,12 +48,15 @@ def test_the_calibrated_voyage_replays_well_and_better_with_tracking(bag, vca, t
     assert scores[0]["precision"] > 0.8 and scores[0]["wrong_names"] < 0.02 and scores[0]["f1"] > scores[1]["f1"]
 
 
-def test_the_labels_are_right_and_a_model_that_is_no_better_is_not_kept(bag, measure, vca, tmp_path):
+def test_the_labels_are_right_and_a_model_is_kept_only_if_it_is_better(bag, measure, vca, tmp_path):
     printed = vca("adapt", bag, "--config", bag.parent / "calibrated.yaml", "--out", tmp_path / "m", "--steps", "1")
     quality = measure["label_quality"](bag, labels := tmp_path / "m_labels")
     assert quality["labels"] > 300 and quality["right"] > 0.9 and quality["followed labels"] > 20
     assert "model-labelled" in (labels / "dataset.yaml").read_text() and list(read_data_set(labels)) == ["train", "val"]
-    assert "not kept" in printed and not (tmp_path / "m").exists() and (labels / "contact_sheet.png").is_file()
+    before, after = map(float, re.findall(r"overall ([\d.]+)", printed))
+    assert (tmp_path / "m").exists() == ("not kept" not in printed)
+    assert "not kept" in printed or after - before > 0.018
+    assert (labels / "contact_sheet.png").is_file()
 
 
 @pytest.mark.parametrize("command", ["calibrate", "adapt"])

@@ -16,7 +16,7 @@ from vision_chart_assoc.learning.fine_tuning import fine_tune
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.playback import Playback
 
-_LEAST_GAIN, _TOLERATED_WRONG = 0.005, 0.02
+_LEAST_GAIN, _TOLERATED_WRONG = 0.02, 0.02
 """A model that names next to nothing is never wrong, so that alone is no bar for the new one."""
 
 
