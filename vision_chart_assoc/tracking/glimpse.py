@@ -10,6 +10,7 @@ from vision_chart_assoc.association.projection import Prior, QueryMlp
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.association.surfaces import Surfaces
 from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.sensors.inputs import Observation
 
@@ -62,7 +63,7 @@ class Glimpse:
         """How far inside the nearer side of the frame. Negative outside."""
         starboard, port = self.at.view.sides_rad
         middle = self.axis_azimuth_rad - (starboard + port) / 2
-        return (port - starboard) / 2 - abs((azimuth_rad - middle + np.pi) % (2 * np.pi) - np.pi)
+        return (port - starboard) / 2 - abs(wrap(azimuth_rad - middle))
 
     def sea_horizon(self) -> tuple[np.ndarray, np.ndarray]:
         """Bearings and slopes."""

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.results import ALERTS, Detection, FrameResult, MarkReport, Object, Status
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.ledger import Ledger
@@ -21,9 +22,7 @@ def summarise(
     rows, at = tracks.rows[(tracks.rows["object"] >= 0) & tracks.established], glimpse.at
     logits = np.where(rows["is_craft"], rows["evidence"][:, 0], mark_logit(rows)).tolist()
     uncharted = {each.track_id for each in ledger.reports.values() if each.status is Status.UNCHARTED}
-    bearings = (
-        (at.view.attitude.heading_rad - glimpse.azimuth_rad[rows["object"]] + np.pi) % math.tau - np.pi
-    ).tolist()
+    bearings = wrap(at.view.attitude.heading_rad - glimpse.azimuth_rad[rows["object"]]).tolist()
     named = {}
     unnamed: list[Object] = []
     obstacles: list[Object] = []
