@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.ros.launching import ARGUMENTS
 from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
 from vision_chart_assoc.sensors.findings import Fault
 from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, configured_topics
+from vision_chart_assoc.util import resources
 
 PAGE = Path(__file__).with_name("reference.md")
 OUTPUTS = (
@@ -70,7 +70,7 @@ def page() -> str:
         "## Diagnostics\n\nA finding is named `<input>: <fault>`, in the log, `/diagnostics` and `vca doctor`.",
         table(("Fault", "Level", "Condition", "Cure"), faults),
         "## Messages\n\nMetres and radians, as REP-103 says.",
-        *(f"### {path.stem}\n\n```\n{path.read_text()}```" for path in sorted(shipped.MESSAGES.glob("*.msg"))),
+        *(f"### {path.stem}\n\n```\n{path.read_text()}```" for path in sorted(resources.MESSAGES.glob("*.msg"))),
     ]
     return "\n\n".join(sections) + "\n"
 

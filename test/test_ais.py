@@ -8,7 +8,7 @@ from pyais.encode import encode_dict
 from vision_chart_assoc.chart.ais import EXPIRY_S, AisAids
 from vision_chart_assoc.chart.ais_feed import AisFeed
 from vision_chart_assoc.chart.sources import Chart
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 
 def report(**fields):

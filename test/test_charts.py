@@ -10,8 +10,8 @@ from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.merge import merge
 from vision_chart_assoc.chart.service import ChartService
 from vision_chart_assoc.chart.sources import Chart
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry.geodesy import displace, distance_m
+from vision_chart_assoc.util.errors import InputError
 
 EXPECTED = [("Süder Tonne 1", 42.3125, -70.91, "buoy", ("green",)), ("Ledge 2", -33.85, 151.225, "beacon", ("red",))]
 CSV = "name,lat,lon,type,colour\nSüder Tonne 1,42.3125,-70.91,buoy,green\nLedge 2,-33.85,151.225,beacon,red\n"

@@ -2,10 +2,10 @@ import datetime
 
 import pytest
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
 
 TEXT = (
     "# Förde\ncameras:\n  bow:\n    height_m: 3\nchart:\n  sources: enc\n  date: 2026-06-30\n"
@@ -17,7 +17,7 @@ def test_the_commented_config_states_only_the_defaults():
     assert load_config("vessel") == VesselConfig()
 
 
-@pytest.mark.parametrize("path", sorted(shipped.CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(resources.CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_shipped_configs_load_by_name(path):
     config = load_config(path.stem)
     assert all(camera.query_mlp.is_file() for camera in config.cameras.values() if camera.query_mlp)

@@ -7,7 +7,6 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.association.bands import plan_bands
 from vision_chart_assoc.association.horizon_model import best_matches
 from vision_chart_assoc.association.models import open_model
@@ -18,7 +17,6 @@ from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.drawing import overlay
 from vision_chart_assoc.drawing.labels import Label
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
@@ -31,6 +29,8 @@ from vision_chart_assoc.simulation.marks import draw_mark
 from vision_chart_assoc.simulation.panorama import Prop
 from vision_chart_assoc.simulation.photograph import Exposure
 from vision_chart_assoc.simulation.weather import random_weather
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
 
 ERRORS = Errors.of(VesselConfig())
 CLEAR_DAY = replace(random_weather(Chance(1)), light=np.ones(3), visibility_m=1e5, glitter=0.0)
@@ -141,7 +141,7 @@ def test_the_bands_hold_every_mark_that_is_small_enough_to_need_them():
 
 def test_the_query_mlp_is_bounded_fades_and_is_tied_to_its_calibration():
     mlp, view = (
-        QueryMlp(shipped.CONFIGS / "demo_query_mlp.onnx"),
+        QueryMlp(resources.CONFIGS / "demo_query_mlp.onnx"),
         View(vessel.stated_camera(), vessel.STATED_MOUNT, Attitude()),
     )
     queries = Queries([RED] * 3, np.array([300, 300, 2.0]), np.array([0, 2.5, 0]))
@@ -165,7 +165,7 @@ def test_labels_cover_neither_each_other_nor_a_mark(monkeypatch):
 
 
 def test_asking_for_a_gpu_and_getting_the_cpu_is_an_error(monkeypatch):
-    path, session, asked = shipped.MODELS / "horizon/refiner.onnx", onnxruntime.InferenceSession, []
+    path, session, asked = resources.MODELS / "horizon/refiner.onnx", onnxruntime.InferenceSession, []
 
     def falls_back(path, options, providers):
         asked.append(providers)

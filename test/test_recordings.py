@@ -12,7 +12,6 @@ from rosbags.typesys import Stores, get_typestore
 from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.configuration.schema import CameraConfig, VesselConfig
 from vision_chart_assoc.configuration.writer import write_config
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry.attitude import Attitude, quaternion_matrix
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.recordings.bag import Bag
@@ -22,6 +21,7 @@ from vision_chart_assoc.recordings.topics import choose_topics
 from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.util.errors import InputError
 
 MCAP, SQLITE = rosbag2.StoragePlugin.MCAP, rosbag2.StoragePlugin.SQLITE3
 

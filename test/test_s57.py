@@ -6,7 +6,7 @@ import pytest
 import s57_writer as s57
 
 from vision_chart_assoc.chart.sources import Chart
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 SUMMER, WINTER = datetime.date(2026, 7, 1), datetime.date(2026, 1, 15)
 FEATURES = [

@@ -15,7 +15,6 @@ import torch
 import two_workers
 from torch import nn
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.runtime import ONE_CORE, Network
 from vision_chart_assoc.configuration.loader import load_config
@@ -28,6 +27,7 @@ from vision_chart_assoc.learning.fusion import marginals
 from vision_chart_assoc.learning.proposer import for_bgra
 from vision_chart_assoc.learning.weights import read_state
 from vision_chart_assoc.recordings.aton import AtonFolder
+from vision_chart_assoc.util import resources
 
 
 def losses(checkpoint):
@@ -69,7 +69,7 @@ def test_the_matcher_is_exact_for_two_marks_and_one_object():
 
 
 def test_the_shipped_onnx_files_are_the_shipped_weights():
-    folder, rng = shipped.MODELS / "horizon", np.random.default_rng(8)
+    folder, rng = resources.MODELS / "horizon", np.random.default_rng(8)
     networks = HorizonNetworks.load(folder)
     networks.proposer = for_bgra(networks.proposer)
     queries, candidates = (rng.random((1, *shape), np.float32) * 0.02 for shape in ((3, 9), (4, 17)))
@@ -109,7 +109,7 @@ def test_a_short_horizon_run_learns_and_gives_a_model_that_runs(tmp_path, data_s
 
 def test_fine_tuning_moves_the_detector_and_keeps_its_skill(tmp_path, data_set, vca):
     vca("train", "horizon", "--data", data_set / "train", "--out", tmp_path / "m", "--scale", "0.03")
-    old, new = (read_state(folder / "weights.pt") for folder in (shipped.MODELS / "horizon", tmp_path / "m"))
+    old, new = (read_state(folder / "weights.pt") for folder in (resources.MODELS / "horizon", tmp_path / "m"))
     assert {name.split(".")[0] for name in old if not old[name].equal(new[name])} == {"proposer", "refiner"}
     before, after = (
         json.loads(vca("eval", data_set / "train", "--model", model, "--json")) for model in ("horizon", tmp_path / "m")

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from vision_chart_assoc import shipped
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import read_yaml, write_text
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import read_yaml, write_text
 
 _FORMAT = 1
 _FAMILIES = ("horizon", "paper")
@@ -47,7 +47,7 @@ class ModelInfo:
 
 def find_model(name_or_path: str | Path) -> Path:
     """A shipped model by its name, or any model by its folder."""
-    for folder in (Path(name_or_path).expanduser(), shipped.MODELS / name_or_path):
+    for folder in (Path(name_or_path).expanduser(), resources.MODELS / name_or_path):
         if (folder / "model.yaml").is_file():
             return folder
     raise InputError(f"{name_or_path} is not a model: give a folder that holds a model.yaml, or 'horizon'.")

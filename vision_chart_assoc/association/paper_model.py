@@ -13,11 +13,11 @@ from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.projection import Prior
 from vision_chart_assoc.association.queries import Errors, Queries
 from vision_chart_assoc.association.runtime import Network, Runtime
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude, euler_angles, rotation, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.util.errors import InputError
 
 ATON_CAMERA = Camera(960, 540, 578.0, 578.0, 480.0, 270.0)
 """As near as the released weights tell: the data set has no calibration."""

@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 _MOST_USEFUL_THREADS = 4
 _CPU, _CUDA, _TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from urllib.parse import urlsplit
 
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 _RETRY_S, _POLL_S, _SILENT_S = 2.0, 0.25, 240.0
 _MOST_LINES, _LONGEST_LINE = 20_000, 4096

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from vision_chart_assoc.chart.mark import Mark, Season
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry.geodesy import on_earth
-from vision_chart_assoc.tables import field_key
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.tables import field_key
 
 _LONGEST_TEXT = 200
 _YES = ("true", "yes", "y", "x", "1", "wahr", "vrai")

@@ -12,7 +12,7 @@ import pyogrio
 import pyogrio.raw
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 _WKB_POINT = 1
 

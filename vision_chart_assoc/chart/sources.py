@@ -19,7 +19,7 @@ from vision_chart_assoc.chart.merge import merge
 from vision_chart_assoc.chart.osm import read_osm
 from vision_chart_assoc.chart.s57 import read_cell
 from vision_chart_assoc.chart.spreadsheet import read_spreadsheet
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)
 _LARGEST_ARCHIVE_BYTES = 8 * 2**30

@@ -5,7 +5,7 @@ from pathlib import Path
 from vision_chart_assoc.chart.attributes import make_mark
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.angles import parse_coordinate
-from vision_chart_assoc.tables import POSITION_COLUMNS, read_table
+from vision_chart_assoc.util.tables import POSITION_COLUMNS, read_table
 
 _HEMISPHERE_COLUMNS = {
     "lat_side": r"ns|nors|lat(itude)?(ns|hem.*|dir.*|ref)",

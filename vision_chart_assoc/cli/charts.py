@@ -18,7 +18,7 @@ def chart(arguments: argparse.Namespace) -> None:
     """Merge charts and AIS logs into one GeoJSON list of marks."""
     from vision_chart_assoc.chart.geojson import write_geojson
     from vision_chart_assoc.chart.sources import Chart
-    from vision_chart_assoc.files import refuse_to_overwrite
+    from vision_chart_assoc.util.files import refuse_to_overwrite
 
     refuse_to_overwrite([arguments.out], arguments.sources)
     date = arguments.date or datetime.date.today()

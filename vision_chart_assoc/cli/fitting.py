@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.cli import options
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
     from vision_chart_assoc.evaluation.metrics import PixelErrors
@@ -43,7 +43,7 @@ def add_commands(commands: options.Commands) -> None:
 def calibrate(arguments: argparse.Namespace) -> None:
     """Fit a camera, its mount and a QueryMLP to a recorded voyage or a labelled folder, and write a vessel config."""
     is_folder = (arguments.input / "images").is_dir()
-    out = arguments.out or (arguments.input / shipped.OWN_CONFIG if is_folder else Path("calibrated.yaml"))
+    out = arguments.out or (arguments.input / resources.OWN_CONFIG if is_folder else Path("calibrated.yaml"))
     if out.exists():
         raise InputError(f"{out} already exists. Give another --out, or delete it.")
     if arguments.check and not is_folder:
@@ -55,9 +55,9 @@ def calibrate(arguments: argparse.Namespace) -> None:
 def adapt(arguments: argparse.Namespace) -> None:
     """Label recordings by the chart, fine-tune the model on them, and keep the result if it is better."""
     from vision_chart_assoc.association.model_folder import find_model
-    from vision_chart_assoc.files import refuse_taken
     from vision_chart_assoc.labelling.label_set import write_label_set
     from vision_chart_assoc.learning import adaptation, fine_tuning
+    from vision_chart_assoc.util.files import refuse_taken
 
     out = arguments.out
     labels = arguments.labels or out.absolute().with_name(f"{out.absolute().name}_labels")

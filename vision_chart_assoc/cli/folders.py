@@ -28,7 +28,7 @@ def add_commands(commands: options.Commands) -> None:
 
 def predict(arguments: argparse.Namespace) -> None:
     """Run a model on an ATON-layout folder, and write a line of JSON for each sample."""
-    from vision_chart_assoc.files import refuse_to_overwrite, replacing
+    from vision_chart_assoc.util.files import refuse_to_overwrite, replacing
 
     folder, outcomes = _run(arguments, labelled=False)
     refuse_to_overwrite([arguments.out], [*folder.inputs, *filter(None, [arguments.config and Path(arguments.config)])])

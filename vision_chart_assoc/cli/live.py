@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vision_chart_assoc.cli import options
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
     from vision_chart_assoc.simulation.voyage import Plan

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from vision_chart_assoc import __version__
 from vision_chart_assoc.cli import charts, fitting, folders, live, recordings, simulation, training
-from vision_chart_assoc.errors import InputError, explain
+from vision_chart_assoc.util.errors import InputError, explain
 
 _TRAINING_PACKAGES = ("torch", "torchvision", "onnx", "onnxscript", "huggingface_hub", "safetensors")
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from vision_chart_assoc.cli import options
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -32,8 +32,8 @@ def add_commands(commands: options.Commands) -> None:
 def replay(arguments: argparse.Namespace) -> None:
     """Run the pipeline on a recording, with no ROS, and write results, a video and a report."""
     from vision_chart_assoc.evaluation import replay as replaying
-    from vision_chart_assoc.files import refuse_to_overwrite
     from vision_chart_assoc.recordings.extraction import truth_by_stamp
+    from vision_chart_assoc.util.files import refuse_to_overwrite
 
     playback = options.open_recording(arguments.input, arguments)
     files = [

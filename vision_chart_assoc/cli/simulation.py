@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vision_chart_assoc.cli import options
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.simulation.faults import CONDITIONS, Faults
+from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
     from vision_chart_assoc.chart.mark import Mark

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from vision_chart_assoc.cli import options
 from vision_chart_assoc.cli.fitting import print_errors
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
     from vision_chart_assoc.evaluation.metrics import Tally
@@ -137,10 +137,10 @@ def paper(arguments: argparse.Namespace) -> None:
 def export(arguments: argparse.Namespace) -> None:
     """Write a model folder's ONNX files again from its weights."""
     from vision_chart_assoc.association.model_folder import ModelInfo, find_model
-    from vision_chart_assoc.files import refuse_to_overwrite
     from vision_chart_assoc.learning.embedded import export_embedded
     from vision_chart_assoc.learning.export import HorizonNetworks
     from vision_chart_assoc.learning.paper.checkpoints import export_paper, load_model
+    from vision_chart_assoc.util.files import refuse_to_overwrite
 
     if not arguments.embedded and (arguments.out or not arguments.model):
         raise InputError("Give the model folder to write into, or --embedded, which alone takes --out.")
@@ -163,8 +163,8 @@ def export(arguments: argparse.Namespace) -> None:
 
 def import_checkpoint(arguments: argparse.Namespace) -> None:
     """Turn the published weights into a model folder. No code from the files is run."""
-    from vision_chart_assoc.files import new_folder
     from vision_chart_assoc.learning.paper import checkpoints
+    from vision_chart_assoc.util.files import new_folder
 
     with new_folder(arguments.out) as folder:
         checkpoints.import_checkpoint(arguments.checkpoint, arguments.query_mlp, folder)

@@ -10,19 +10,19 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.configuration.schema import FORMAT_VERSION, VesselConfig
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import read_yaml
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import read_yaml
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 
 
 def find_config(name_or_path: str | Path) -> Path:
     """A file, or the name of a shipped config such as `mavros`."""
-    if (path := shipped.config_path(name_or_path)).is_file():
+    if (path := resources.config_path(name_or_path)).is_file():
         return path.absolute()
-    names = ", ".join(sorted(path.stem for path in shipped.CONFIGS.glob("*.yaml")))
+    names = ", ".join(sorted(path.stem for path in resources.CONFIGS.glob("*.yaml")))
     raise InputError(f"The config {name_or_path} does not exist. Give a file, or one of: {names}.")
 
 
@@ -39,7 +39,7 @@ def config_for(
     data: Path, given: str | Path | None, model: str = "", charts: typing.Sequence[str | Path] = ()
 ) -> VesselConfig:
     """For a bag or a data set: the config given, else the one in its folder, else the defaults."""
-    own = data / shipped.OWN_CONFIG
+    own = data / resources.OWN_CONFIG
     return load_config(given or (own if own.is_file() else None), model, charts)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 FORMAT_VERSION = 1
 

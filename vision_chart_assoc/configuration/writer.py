@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from vision_chart_assoc.configuration.schema import FORMAT_VERSION, CameraConfig, VesselConfig
-from vision_chart_assoc.files import write_text
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount
+from vision_chart_assoc.util.files import write_text
 
 
 def calibrated(settings: CameraConfig, camera: Camera, mount: Mount, query_mlp: Path | None = None) -> CameraConfig:

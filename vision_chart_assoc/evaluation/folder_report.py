@@ -14,9 +14,9 @@ from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.drawing.style import WHITE
 from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, Outcome, tally, tally_by_distance
 from vision_chart_assoc.evaluation.metrics import precision_recall
-from vision_chart_assoc.files import replacing, write_text
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.results import NOWHERE, Detection, FrameResult, Status
+from vision_chart_assoc.util.files import replacing, write_text
 
 _WORST_FRAMES = 12
 _TRUTH_COLOUR = (0, 220, 255)

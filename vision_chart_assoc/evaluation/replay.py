@@ -15,7 +15,6 @@ from vision_chart_assoc.evaluation.chronicle import Chronicle
 from vision_chart_assoc.evaluation.records import mot_lines, result_record
 from vision_chart_assoc.evaluation.report import report_page
 from vision_chart_assoc.evaluation.voyage_log import FindingLog, VoyageLog
-from vision_chart_assoc.files import replacing, write_text
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.video import writing_video
@@ -23,6 +22,7 @@ from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.util.files import replacing, write_text
 
 OUTPUTS = ("results.jsonl", "overlay.mp4", "report.html", "metrics.json", "tracks.txt")
 _VIDEO_WIDTH_PX = 1920

@@ -20,7 +20,7 @@ from vision_chart_assoc.results import Agreement
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation.trials import HEALTHY, LONG, trial_voyages
 from vision_chart_assoc.simulation.voyage import Voyage
-from vision_chart_assoc.workers import in_parallel
+from vision_chart_assoc.util.parallel import in_parallel
 
 UNTRACKED = "healthy, tracking off"
 Records = Mapping[str, Sequence[TrialRecord]]

@@ -2,7 +2,7 @@
 
 import re
 
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 _HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
 _NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"

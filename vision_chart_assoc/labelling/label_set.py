@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import new_folder, write_text
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.labelling.contact_sheet import ContactSheet
 from vision_chart_assoc.labelling.following import cut_patch, follow
@@ -22,6 +20,8 @@ from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import new_folder, write_text
 
 _VALIDATION_SHARE, _MOST_FRAMES, _FEWEST_LABELS = 0.25, 600, {"train": 100, "val": 30}
 _SMALLEST_PX = (4, 6)

@@ -10,11 +10,11 @@ from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.runtime import Runtime
 from vision_chart_assoc.evaluation.folders import run_folder, tally
 from vision_chart_assoc.evaluation.metrics import Tally
-from vision_chart_assoc.files import new_folder
 from vision_chart_assoc.labelling.label_set import write_label_set
 from vision_chart_assoc.learning.fine_tuning import fine_tune
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.playback import Playback
+from vision_chart_assoc.util.files import new_folder
 
 _LEAST_GAIN, _TOLERATED_WRONG = 0.02, 0.02
 """A model that names next to nothing is never wrong, so that alone is no bar for the new one."""

@@ -11,7 +11,6 @@ from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.configuration.schema import CameraConfig
 from vision_chart_assoc.configuration.writer import calibrated, one_camera, write_config
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
@@ -24,6 +23,7 @@ from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.inputs import Inputs
+from vision_chart_assoc.util.errors import InputError
 
 _FEWEST_LABELS, _FEWEST_FRAMES = 50, 20
 _WORST_MEDIAN_SHARE = 0.08

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.association.appearance import TRAITS
-from vision_chart_assoc.files import replacing
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.crops import CROP_COLUMNS, Crop, render_crop
 from vision_chart_assoc.simulation.scenery import Scenery
-from vision_chart_assoc.workers import in_parallel
+from vision_chart_assoc.util.files import replacing
+from vision_chart_assoc.util.parallel import in_parallel
 
 _CHUNK, _MOST_OBJECTS = 1000, 21
 _LEVELS = np.arange(256, dtype=np.float32)[:, None] / 255

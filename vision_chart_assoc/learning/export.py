@@ -16,12 +16,12 @@ from vision_chart_assoc.association.candidates import EVIDENCE
 from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.pyramid import PATCH_PX
 from vision_chart_assoc.association.runtime import int8_twin
-from vision_chart_assoc.files import replacing
 from vision_chart_assoc.learning.fusion import Fusion
 from vision_chart_assoc.learning.proposer import GREY_SPREAD, MID_GREY, Proposer, for_bgra
 from vision_chart_assoc.learning.quantising import quantise, rendered_examples
 from vision_chart_assoc.learning.refiner import Refiner
 from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights
+from vision_chart_assoc.util.files import replacing
 
 # Both are old enough for the ONNX Runtime builds that come with JetPack 5 and 6.
 _OPSET, _IR_VERSION = 18, 8

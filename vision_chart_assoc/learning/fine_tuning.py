@@ -13,7 +13,6 @@ from vision_chart_assoc.association.bands import Band, Horizon, plan_bands
 from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.pyramid import Pyramid
 from vision_chart_assoc.association.queries import Errors
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks, stored_chunks
@@ -22,6 +21,7 @@ from vision_chart_assoc.learning.proposer import train_proposer
 from vision_chart_assoc.learning.refiner import collect_proposals, train_refiner
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.simulation.crops import CROP_COLUMNS, CROP_ROWS, DOUBTFUL_SHARE, TALLEST_PX, Crop
+from vision_chart_assoc.util.errors import InputError
 
 _RATE_SHARE = 0.15
 _FIRST_SEED, _RENDERED_EACH = 3_000_000, 3

@@ -8,8 +8,6 @@ from pathlib import Path
 import yaml
 
 from vision_chart_assoc.association.model_folder import ModelInfo
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import read_yaml, replacing, write_text
 from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.fine_tuning import tunable
@@ -20,6 +18,8 @@ from vision_chart_assoc.learning.proposer import train_proposer
 from vision_chart_assoc.learning.refiner import collect_proposals, train_refiner
 from vision_chart_assoc.learning.scene_set import render_scenes
 from vision_chart_assoc.learning.weights import WEIGHTS, read_state
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import read_yaml, replacing, write_text
 
 _log = logging.getLogger(__name__)
 _CONTINUED_RATE_SHARE = 0.75

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from torch import distributed, nn
 from tqdm import tqdm
 
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import replacing
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import replacing
 
 _CHECKPOINT_STEPS = 250
 

@@ -11,11 +11,11 @@ import onnx
 from onnxruntime import quantization
 
 from vision_chart_assoc.association.pyramid import Pyramid, patch_steps
-from vision_chart_assoc.files import replacing
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.crops import render_crop
 from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.util.files import replacing
 
 _SEED, _CROPS = 4_000_000, 60
 

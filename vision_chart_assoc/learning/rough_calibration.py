@@ -12,12 +12,12 @@ import numpy as np
 from vision_chart_assoc.association.appearance import typical_height_m
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.learning.camera_fit import NAMES, Setup, Waterlines, fit_camera
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
+from vision_chart_assoc.util.errors import InputError
 
 ADVICE = "Record 5 minutes under way by day, passing 10 or more charted marks within 300 m, with a turn to each side."
 _EVERY_S, _MOST_FRAMES, _FEWEST_OBJECTS, _MOST_OBJECTS = 1.0, 600, 40, 500

@@ -17,7 +17,7 @@ from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.scenery import Scenery
 from vision_chart_assoc.simulation.stills import random_view, render_still
-from vision_chart_assoc.workers import in_parallel
+from vision_chart_assoc.util.parallel import in_parallel
 
 _CHUNK = 100
 _SAME_OBJECT_IOU = 0.35

@@ -10,7 +10,6 @@ from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.configuration.writer import calibrated, write_config
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
@@ -23,6 +22,7 @@ from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.inputs import Observation
 from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.util.errors import InputError
 
 _EVERY_S, _MOST_FRAMES, _ROUNDS = 0.45, 1500, 2
 _FEWEST_MARKS, _HELD_EVERY = 8, 4

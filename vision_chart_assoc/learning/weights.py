@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import replacing
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import replacing
 
 WEIGHTS = "weights.pt"
 """In a model folder, for further training and for exporting again."""

@@ -9,12 +9,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.loader import config_for
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import read_text, read_yaml
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import from_centres
 from vision_chart_assoc.geometry.camera import Camera
@@ -23,6 +20,9 @@ from vision_chart_assoc.sensors.camera_info import configured_camera
 from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.images import LARGEST_PX
 from vision_chart_assoc.sensors.mounts import Mounts
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import read_text, read_yaml
 
 _COLUMNS = {
     "queries": "id distance_m bearing_deg lat lon",
@@ -73,7 +73,7 @@ class AtonFolder:
             if orphans := stems - self._images.keys():
                 raise InputError(f"{folder / table / min(orphans)}.txt has no image in {folder / 'images'}.")
         self.stems = list(self._images)
-        self.inputs = [folder / name for name in ("images", "masks", *_COLUMNS, shipped.OWN_CONFIG)]
+        self.inputs = [folder / name for name in ("images", "masks", *_COLUMNS, resources.OWN_CONFIG)]
 
     def require_camera(self) -> None:
         if not (self._camera_files or self.camera.has_lens):

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.files import write_text
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
+from vision_chart_assoc.util.files import write_text
 
 
 def write_sample(

@@ -10,10 +10,10 @@ from typing import Any
 import zstandard
 from rosbags.serde import SerdeError
 
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.recordings.recording import Topic
 from vision_chart_assoc.recordings.storage import Mcap, Raw, Ros1, Sqlite
 from vision_chart_assoc.recordings.types import typestore
+from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)
 _FORMATS: dict[str, type[Mcap | Sqlite | Ros1]] = {".mcap": Mcap, ".db3": Sqlite, ".bag": Ros1}

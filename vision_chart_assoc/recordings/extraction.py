@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import new_folder, read_text, write_text
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.aton import AtonFolder
@@ -20,6 +18,8 @@ from vision_chart_assoc.recordings.frame_folder import read_index, write_camera,
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import new_folder, read_text, write_text
 
 COCO_FILE = "coco.json"
 

@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.configuration.schema import CameraConfig, VesselConfig
 from vision_chart_assoc.configuration.writer import calibrated, one_camera, write_config
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import read_text, write_text
 from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import read_text, write_text
 
 _INDEX_FILE, _INDEX_FORMAT = "frames.json", 1
 
@@ -19,7 +19,7 @@ _INDEX_FILE, _INDEX_FORMAT = "frames.json", 1
 def write_camera(folder: Path, view: View, query_mlp: QueryMlp | None, config: VesselConfig) -> None:
     copied = Path(shutil.copy(query_mlp.path, folder)) if query_mlp else None
     settings = calibrated(CameraConfig(), view.camera, view.mount, copied)
-    write_config(folder / shipped.OWN_CONFIG, one_camera(settings, (config.heading.error_deg, config.imu.error_deg)))
+    write_config(folder / resources.OWN_CONFIG, one_camera(settings, (config.heading.error_deg, config.imu.error_deg)))
 
 
 def write_index(folder: Path, frames: dict[str, Any], **notes: str) -> None:

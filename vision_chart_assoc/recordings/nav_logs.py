@@ -15,11 +15,11 @@ from typing import Any
 
 import pynmea2
 
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry.angles import parse_coordinate
 from vision_chart_assoc.geometry.magnetism import declination_rad
 from vision_chart_assoc.sensors.readings import date_of
-from vision_chart_assoc.tables import POSITION_COLUMNS, read_table
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.tables import POSITION_COLUMNS, read_table
 
 _log = logging.getLogger(__name__)
 _DAY_S = 86_400

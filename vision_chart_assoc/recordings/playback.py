@@ -10,7 +10,6 @@ from tqdm import tqdm
 
 from vision_chart_assoc.chart.service import SOURCE
 from vision_chart_assoc.configuration.schema import HeadingConfig, ImuConfig, VesselConfig
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.bag import Bag, is_bag
 from vision_chart_assoc.recordings.recording import Recording
@@ -20,6 +19,7 @@ from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.chart_feed import ChartFeed
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.sensors.roles import TYPES, Role
+from vision_chart_assoc.util.errors import InputError
 
 _LOG_SUFFIXES = (".csv", ".nmea", ".log", ".txt")
 

@@ -18,9 +18,9 @@ from mcap.stream_reader import StreamReader
 from rosbags import rosbag1
 from zstandard import ZstdError
 
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.recordings.recording import Topic
 from vision_chart_assoc.recordings.types import typestore
+from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)
 _MCAP_DAMAGE = (McapError, struct.error, ZstdError, ValueError, OSError, RuntimeError, OverflowError, MemoryError)

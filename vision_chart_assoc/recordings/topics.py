@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.recordings.recording import Topic
 from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role, configured_topics, info_topic_beside
+from vision_chart_assoc.util.errors import InputError
 
 TRUTH = "/truth/detections"
 _NAMED_LIKE = {Role.HEADING: r"heading|hdg|compass", Role.NMEA: r"nmea|ais", Role.TRANSFORMS: r"static"}

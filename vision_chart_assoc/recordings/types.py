@@ -7,18 +7,18 @@ import numpy as np
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.geometry.attitude import Attitude, quaternion
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount
 from vision_chart_assoc.messages import header
+from vision_chart_assoc.util import resources
 
 
 @cache
 def typestore() -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
     types = get_types_from_msg("std_msgs/Header header\nstring sentence", "nmea_msgs/msg/Sentence")
-    for path in shipped.MESSAGES.glob("*.msg"):
+    for path in resources.MESSAGES.glob("*.msg"):
         types.update(get_types_from_msg(path.read_text(), f"vision_chart_assoc/msg/{path.stem}"))
     store.register(types)
     return store

@@ -12,12 +12,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import replacing
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.recordings.nav_logs import parse_time, read_log
 from vision_chart_assoc.recordings.recording import Topic
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import replacing
 
 _log = logging.getLogger(__name__)
 _LEAD_S = 1.2

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.ros.shell import Shell, run
+from vision_chart_assoc.util.errors import InputError
 
 _START_UP_S = 30.0
 

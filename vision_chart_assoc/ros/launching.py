@@ -12,11 +12,11 @@ from typing import Any
 
 import yaml
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.ros.parameters import BAD_INPUT_EXIT, BY_EXECUTABLE, PARAMETERS
+from vision_chart_assoc.util import resources
 
 PACKAGE = "vision_chart_assoc"
-RVIZ_CONFIG = shipped.CONFIGS / "buoys.rviz"
+RVIZ_CONFIG = resources.CONFIGS / "buoys.rviz"
 ARGUMENTS = {
     **{name: ("", doc) for name, doc in PARAMETERS.items()},
     "use_sim_time": ("false", "Take the time from /clock."),
@@ -57,7 +57,7 @@ def vessel_plan(given: dict[str, str]) -> list[NodePlan]:
 
 
 def replay_plan(given: dict[str, str]) -> list[NodePlan]:
-    own = Path(given["bag"]).expanduser() / shipped.OWN_CONFIG
+    own = Path(given["bag"]).expanduser() / resources.OWN_CONFIG
     given = {**given, "config": given.get("config") or (str(own) if own.is_file() else ""), "use_sim_time": "true"}
     chart = _peek(given).get("chart")
     has_chart = given.get("chart") or (isinstance(chart, dict) and chart.get("sources"))
@@ -137,7 +137,7 @@ def _plan(executable: str, given: dict[str, str]) -> NodePlan:
 
 def _peek(given: dict[str, str]) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(shipped.config_path(given.get("config", "")).read_bytes())
+        content = yaml.safe_load(resources.config_path(given.get("config", "")).read_bytes())
     except (OSError, yaml.YAMLError):
         return {}
     return content if isinstance(content, dict) else {}

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.loader import config_for
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.evaluation.voyage_log import VoyageLog
 from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.bag import Bag
@@ -22,6 +21,7 @@ from vision_chart_assoc.ros.shell import LATCHED, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.util.errors import InputError
 
 _START_UP_S = 60.0
 

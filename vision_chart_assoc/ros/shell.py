@@ -19,10 +19,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from vision_chart_assoc.configuration.loader import load_config
-from vision_chart_assoc.errors import InputError, explain
 from vision_chart_assoc.ros.parameters import BAD_INPUT_EXIT, BY_EXECUTABLE, PARAMETERS
 from vision_chart_assoc.sensors.findings import Fault, Finding, Level
 from vision_chart_assoc.sensors.health import SILENCE_S
+from vision_chart_assoc.util.errors import InputError, explain
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _TICK_S, _REPORT_S, _REMIND_S, _DRAIN_S = 0.2, 1.0, 30.0, 0.5

@@ -15,8 +15,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, process_environment
+from vision_chart_assoc.util.errors import InputError
 
 
 class Stage:

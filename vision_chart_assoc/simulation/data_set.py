@@ -13,10 +13,10 @@ from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.association.surfaces import OBSTACLE
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.files import new_folder, write_text
 from vision_chart_assoc.recordings.aton_writer import write_boxes, write_labels, write_picture, write_rows, write_sample
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.voyage import Plan, Voyage
+from vision_chart_assoc.util.files import new_folder, write_text
 
 
 def write_data_set(plan: Plan, chart: Sequence[Mark], voyages: int, path: Path) -> None:

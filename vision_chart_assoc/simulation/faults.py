@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 CONDITIONS = {"day": 68, "dusk": 4, "back-light": 5, "fog": 6, "rain": 5, "rough": 7, "night": 5}
 """The weathers, with how often each is trained on."""

@@ -8,10 +8,8 @@ import numpy as np
 import yaml
 from tqdm import tqdm
 
-from vision_chart_assoc import shipped
 from vision_chart_assoc.chart.geojson import write_geojson
 from vision_chart_assoc.configuration.schema import FORMAT_VERSION
-from vision_chart_assoc.files import new_folder, write_text
 from vision_chart_assoc.messages import read_result
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.bag_writer import writing_bag
@@ -19,6 +17,8 @@ from vision_chart_assoc.recordings.topics import TRUTH
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.faults import Faults
 from vision_chart_assoc.simulation.voyage import FRAMES, Film, Voyage
+from vision_chart_assoc.util import resources
+from vision_chart_assoc.util.files import new_folder, write_text
 
 CHART_FILE = "marks.geojson"
 _QUERY_MLP = "demo_query_mlp.onnx"
@@ -37,10 +37,10 @@ def write_voyage(voyage: Voyage, path: Path, film: Film | None = None) -> None:
                 bar.update(topic == TRUTH)
         write_geojson(folder / CHART_FILE, voyage.marks.marks)
         if faults.lens_error or faults.mount_error:
-            write_text(folder / shipped.OWN_CONFIG, _rough_config(faults))
+            write_text(folder / resources.OWN_CONFIG, _rough_config(faults))
         else:
-            shutil.copyfile(shipped.CONFIGS / "demo.yaml", folder / shipped.OWN_CONFIG)
-            shutil.copyfile(shipped.CONFIGS / _QUERY_MLP, folder / _QUERY_MLP)
+            shutil.copyfile(resources.CONFIGS / "demo.yaml", folder / resources.OWN_CONFIG)
+            shutil.copyfile(resources.CONFIGS / _QUERY_MLP, folder / _QUERY_MLP)
 
 
 def read_film(path: Path) -> Film:

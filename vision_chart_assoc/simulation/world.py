@@ -8,7 +8,6 @@ from functools import lru_cache
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.errors import InputError
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.simulation import craft, shores
 from vision_chart_assoc.simulation.chance import Chance
@@ -18,6 +17,7 @@ from vision_chart_assoc.simulation.marks import complete, draw_mark, random_heig
 from vision_chart_assoc.simulation.motion import Wobble
 from vision_chart_assoc.simulation.panorama import Prop, Window
 from vision_chart_assoc.simulation.sprite import Sprite
+from vision_chart_assoc.util.errors import InputError
 
 UNCHARTED = "uncharted-"
 """How the ids of such marks start."""

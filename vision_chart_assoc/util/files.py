@@ -10,7 +10,7 @@ from typing import Any
 import charset_normalizer
 from ruamel.yaml import YAML, YAMLError
 
-from vision_chart_assoc.errors import InputError
+from vision_chart_assoc.util.errors import InputError
 
 _LARGEST_TEXT_BYTES = 256 * 2**20
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # Inside the package once it is installed, and beside it in a checkout.
 _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 MODELS, CONFIGS, MESSAGES = _DATA / "models", _DATA / "config", _DATA / "msg"

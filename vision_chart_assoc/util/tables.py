@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from vision_chart_assoc.errors import InputError
-from vision_chart_assoc.files import read_text
+from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.files import read_text
 
 _HEADER_WITHIN_ROWS = 30
 _DATUM, _UNIT = "(gps|wgs84|decimal)?", "(dd|deg|degrees|dec|decimal|ddm|dms|wgs84)?"
