@@ -5,9 +5,9 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.diagnostics.findings import Fault
 from vision_chart_assoc.ros.launching import ARGUMENTS
 from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
-from vision_chart_assoc.sensors.findings import Fault
 from vision_chart_assoc.sensors.roles import SETTINGS, TYPES, configured_topics
 from vision_chart_assoc.util import resources
 

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.sensors.camera_info import decode_camera, fit_to_frame
-from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.images import decode_image
 
 BLUE, GREEN, RED = 40, 100, 200

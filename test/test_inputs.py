@@ -6,11 +6,11 @@ import pytest
 
 from vision_chart_assoc.chart.mark import Mark, MarkList
 from vision_chart_assoc.configuration.schema import CameraConfig, HeadingConfig, ImuConfig, VesselConfig
+from vision_chart_assoc.diagnostics.findings import Fault, UnusableError
 from vision_chart_assoc.geometry.attitude import Attitude, euler_angles, quaternion, rotation
 from vision_chart_assoc.geometry.geodesy import displace, distance_m
 from vision_chart_assoc.geometry.view import Mount
 from vision_chart_assoc.recordings import types
-from vision_chart_assoc.sensors.findings import Fault, UnusableError
 from vision_chart_assoc.sensors.heading_check import HeadingCheck
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.sensors.roles import Role

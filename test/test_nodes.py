@@ -29,8 +29,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rig import BEST_EFFORT, Rig
 
-from vision_chart_assoc.chart.geojson import write_geojson
 from vision_chart_assoc.chart.mark import Mark, MarkList
+from vision_chart_assoc.chart.readers.geojson import write_geojson
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.evaluation.benchmark import render_shots

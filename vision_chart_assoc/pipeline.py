@@ -15,12 +15,12 @@ from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Errors, Queries
 from vision_chart_assoc.association.runtime import Runtime
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.diagnostics.alerts import alerts
+from vision_chart_assoc.diagnostics.findings import Fault, Finding, UnusableError
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.results import FrameResult
-from vision_chart_assoc.sensors.findings import Fault, Finding, UnusableError
 from vision_chart_assoc.sensors.inputs import Inputs, Observation
 from vision_chart_assoc.sensors.roles import Role
-from vision_chart_assoc.tracking.alerts import alerts
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.single_frame import judge_alone
 from vision_chart_assoc.tracking.watch import Watch

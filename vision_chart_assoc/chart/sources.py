@@ -12,13 +12,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vision_chart_assoc.chart.ais import holds_ais, read_ais_log
-from vision_chart_assoc.chart.geojson import read_json
-from vision_chart_assoc.chart.gpx import read_gpx
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.merge import merge
-from vision_chart_assoc.chart.osm import read_osm
-from vision_chart_assoc.chart.s57 import read_cell
-from vision_chart_assoc.chart.spreadsheet import read_spreadsheet
+from vision_chart_assoc.chart.readers.geojson import read_json
+from vision_chart_assoc.chart.readers.gpx import read_gpx
+from vision_chart_assoc.chart.readers.osm import read_osm
+from vision_chart_assoc.chart.readers.s57 import read_cell
+from vision_chart_assoc.chart.readers.spreadsheet import read_spreadsheet
 from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ def add_commands(commands: options.Commands) -> None:
 
 def chart(arguments: argparse.Namespace) -> None:
     """Merge charts and AIS logs into one GeoJSON list of marks."""
-    from vision_chart_assoc.chart.geojson import write_geojson
+    from vision_chart_assoc.chart.readers.geojson import write_geojson
     from vision_chart_assoc.chart.sources import Chart
     from vision_chart_assoc.util.files import refuse_to_overwrite
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from vision_chart_assoc.diagnostics.alerts import position_alert
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.results import ALERTS, FrameResult, SensorBias
 from vision_chart_assoc.sensors.inputs import Observation
-from vision_chart_assoc.tracking.alerts import position_alert
 
 _MOST_MOMENTS, _CROP_PX = 2000, 96
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.evaluation.chronicle import Chronicle
 from vision_chart_assoc.evaluation.records import mot_lines, result_record
@@ -19,7 +20,6 @@ from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.video import writing_video
 from vision_chart_assoc.results import FrameResult
-from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.util.files import replacing, write_text

@@ -6,11 +6,11 @@ from html import escape
 
 import cv2
 
+from vision_chart_assoc.diagnostics.alerts import whereabouts_on_earth
 from vision_chart_assoc.evaluation.chronicle import Chronicle
 from vision_chart_assoc.evaluation.report_figures import chart_view, timelines
 from vision_chart_assoc.evaluation.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
-from vision_chart_assoc.tracking.alerts import whereabouts_on_earth
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1c2733 }

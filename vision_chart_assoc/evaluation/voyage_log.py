@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.diagnostics.findings import Finding
 from vision_chart_assoc.evaluation.scoring import Scorer
 from vision_chart_assoc.results import ALERTS, FrameResult, MarkReport, Status
-from vision_chart_assoc.sensors.findings import Finding
 from vision_chart_assoc.sensors.health import SILENCE_S
 
 

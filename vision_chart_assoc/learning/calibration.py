@@ -11,6 +11,7 @@ from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.configuration.schema import CameraConfig
 from vision_chart_assoc.configuration.writer import calibrated, one_camera, write_config
+from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
@@ -21,7 +22,6 @@ from vision_chart_assoc.learning.vessel_mlp import Sightings, angular_misses, fi
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Status
-from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.util.errors import InputError
 

@@ -12,12 +12,12 @@ from PIL import Image
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.loader import config_for
+from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import from_centres
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.sensors.camera_info import configured_camera
-from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.images import LARGEST_PX
 from vision_chart_assoc.sensors.mounts import Mounts
 from vision_chart_assoc.util import resources

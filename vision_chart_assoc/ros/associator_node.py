@@ -8,6 +8,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy
 
+from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.results import FrameResult, Status
@@ -15,7 +16,6 @@ from vision_chart_assoc.ros.following import Following
 from vision_chart_assoc.ros.frame_loss import FrameLoss
 from vision_chart_assoc.ros.outputs import Outputs
 from vision_chart_assoc.ros.shell import Shell, message_type, run
-from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 

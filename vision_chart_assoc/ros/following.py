@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
+from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.ros.shell import Shell, message_type
-from vision_chart_assoc.sensors.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)

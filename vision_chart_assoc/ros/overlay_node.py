@@ -11,13 +11,13 @@ from sensor_msgs.msg import CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
+from vision_chart_assoc.diagnostics.findings import Finding, UnusableError
 from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.messages import read_objects, read_result, stamp_of
 from vision_chart_assoc.results import Agreement, FrameResult, PositionCheck
 from vision_chart_assoc.ros import standard_messages
 from vision_chart_assoc.ros.following import Following
 from vision_chart_assoc.ros.shell import Shell, message_type, run
-from vision_chart_assoc.sensors.findings import Finding, UnusableError
 from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role

@@ -19,8 +19,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from vision_chart_assoc.configuration.loader import load_config
+from vision_chart_assoc.diagnostics.findings import Fault, Finding, Level
 from vision_chart_assoc.ros.parameters import BAD_INPUT_EXIT, BY_EXECUTABLE, PARAMETERS
-from vision_chart_assoc.sensors.findings import Fault, Finding, Level
 from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.util.errors import InputError, explain
 

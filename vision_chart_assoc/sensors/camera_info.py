@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.schema import CameraConfig
+from vision_chart_assoc.diagnostics.findings import invalid
 from vision_chart_assoc.geometry.camera import Camera
-from vision_chart_assoc.sensors.findings import invalid
 from vision_chart_assoc.sensors.roles import Role
 
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "radtan", "")

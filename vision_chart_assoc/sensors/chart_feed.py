@@ -6,8 +6,8 @@ from vision_chart_assoc.chart.mark import MarkList
 from vision_chart_assoc.chart.service import ChartService
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.messages import stamp_of
-from vision_chart_assoc.sensors.findings import UnusableError
 from vision_chart_assoc.sensors.health import Health
 from vision_chart_assoc.sensors.readings import date_of, decode_fix
 from vision_chart_assoc.sensors.roles import Role

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.sensors.findings import Fault, Finding
+from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.sensors.roles import Role
 
 SILENCE_S, CLOCKS_APART_S = 2.0, 2.0

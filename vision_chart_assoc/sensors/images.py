@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vision_chart_assoc.sensors.findings import invalid
+from vision_chart_assoc.diagnostics.findings import invalid
 from vision_chart_assoc.sensors.roles import Role
 
 LARGEST_PX = 8192

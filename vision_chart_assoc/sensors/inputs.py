@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.diagnostics.findings import Fault, Finding, UnusableError
 from vision_chart_assoc.geometry.attitude import Attitude, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, turn_to_east_north
@@ -15,7 +16,6 @@ from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.sensors import readings
 from vision_chart_assoc.sensors.camera_info import configured_camera, decode_camera, fit_to_frame
-from vision_chart_assoc.sensors.findings import Fault, Finding, UnusableError
 from vision_chart_assoc.sensors.heading_check import HeadingCheck
 from vision_chart_assoc.sensors.health import CLOCKS_APART_S, SILENCE_S, Health
 from vision_chart_assoc.sensors.images import decode_image

@@ -6,9 +6,9 @@ from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import MOST_LISTED, MarkList
 from vision_chart_assoc.chart.merge import merge
 from vision_chart_assoc.chart.service import SOURCE
+from vision_chart_assoc.diagnostics.findings import Fault, Finding, UnusableError, invalid
 from vision_chart_assoc.geometry.geodesy import distance_m, on_earth
 from vision_chart_assoc.messages import read_mark_list
-from vision_chart_assoc.sensors.findings import Fault, Finding, UnusableError, invalid
 from vision_chart_assoc.sensors.roles import Role
 
 _MOST_SOURCES = 16

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision_chart_assoc.configuration.schema import HeadingConfig
+from vision_chart_assoc.diagnostics.findings import UnusableError, invalid
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace, east_north
 from vision_chart_assoc.geometry.magnetism import declination_rad
-from vision_chart_assoc.sensors.findings import UnusableError, invalid
 from vision_chart_assoc.sensors.readings import Fix, date_of
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.sensors.series import Series

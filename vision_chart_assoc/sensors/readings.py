@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.schema import GnssConfig, HeadingConfig, ImuConfig
+from vision_chart_assoc.diagnostics.findings import invalid
 from vision_chart_assoc.geometry.attitude import Attitude, euler_angles, quaternion_matrix
 from vision_chart_assoc.geometry.geodesy import on_earth
-from vision_chart_assoc.sensors.findings import invalid
 from vision_chart_assoc.sensors.roles import Role
 
 _NED_TO_ENU = np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]])

@@ -3,7 +3,7 @@
 import bisect
 from typing import Generic, TypeVar
 
-from vision_chart_assoc.sensors.findings import Fault, UnusableError
+from vision_chart_assoc.diagnostics.findings import Fault, UnusableError
 from vision_chart_assoc.sensors.roles import Role
 
 T = TypeVar("T")

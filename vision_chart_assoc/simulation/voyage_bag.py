@@ -8,7 +8,7 @@ import numpy as np
 import yaml
 from tqdm import tqdm
 
-from vision_chart_assoc.chart.geojson import write_geojson
+from vision_chart_assoc.chart.readers.geojson import write_geojson
 from vision_chart_assoc.configuration.schema import FORMAT_VERSION
 from vision_chart_assoc.messages import read_result
 from vision_chart_assoc.recordings.bag import Bag

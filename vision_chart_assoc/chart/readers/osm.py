@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vision_chart_assoc.chart.attributes import is_seamark_aid, make_mark
-from vision_chart_assoc.chart.gdal import read_layer
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.chart.readers.attributes import is_seamark_aid, make_mark
+from vision_chart_assoc.chart.readers.gdal import read_layer
 
 _TAG = re.compile(r'"([^"\\]*)"=>"([^"\\]*(?:\\.[^"\\]*)*)"')
 _COULD_BE_AID = re.compile(r"buoy|beacon|light|virtual|daymark")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from vision_chart_assoc.chart.attributes import as_text, is_seamark_aid, make_mark
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.chart.osm import read_overpass
+from vision_chart_assoc.chart.readers.attributes import as_text, is_seamark_aid, make_mark
+from vision_chart_assoc.chart.readers.osm import read_overpass
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import read_text, write_text
 

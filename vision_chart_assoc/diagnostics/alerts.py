@@ -2,9 +2,9 @@
 
 import math
 
+from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.geometry.geodesy import distance_m
 from vision_chart_assoc.results import Agreement, FrameResult, MarkReport, Status
-from vision_chart_assoc.sensors.findings import Fault, Finding
 
 _OF_MARKS = {
     Status.MISSING: Fault.MARK_MISSING,

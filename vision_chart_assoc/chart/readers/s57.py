@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from vision_chart_assoc.chart.attributes import S57_KINDS, as_text, make_mark
-from vision_chart_assoc.chart.gdal import layer_names, read_layer
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.chart.readers.attributes import S57_KINDS, as_text, make_mark
+from vision_chart_assoc.chart.readers.gdal import layer_names, read_layer
 from vision_chart_assoc.util.errors import InputError
 
 _MOORING_BUOY = "7"

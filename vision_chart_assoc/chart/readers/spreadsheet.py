@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from vision_chart_assoc.chart.attributes import make_mark
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.chart.readers.attributes import make_mark
 from vision_chart_assoc.geometry.angles import parse_coordinate
 from vision_chart_assoc.util.tables import POSITION_COLUMNS, read_table
 

@@ -1,0 +1,1 @@
+"""Every diagnostic code, with its condition and its cure."""
