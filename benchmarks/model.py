@@ -16,7 +16,6 @@ import numpy as np
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import project
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import ONE_CORE, Network
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.evaluation.benchmark import time_calls
@@ -25,6 +24,7 @@ from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.learning.embedded import SIZE, embedded_input
 from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.simulation.chance import Chance

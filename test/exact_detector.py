@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.bands import plan_bands
-from vision_chart_assoc.association.candidates import EVIDENCE, Candidates
-from vision_chart_assoc.association.finder import Survey
-from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.configuration.loader import load_config
+from vision_chart_assoc.detection.bands import plan_bands
+from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates
+from vision_chart_assoc.detection.detector import Survey
+from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline

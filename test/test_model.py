@@ -7,20 +7,20 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from vision_chart_assoc.association.bands import plan_bands
 from vision_chart_assoc.association.horizon_model import best_matches
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import Network, Runtime
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.detection.bands import plan_bands
 from vision_chart_assoc.drawing import overlay
 from vision_chart_assoc.drawing.labels import Label
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.chance import Chance

@@ -13,13 +13,13 @@ from safetensors.torch import load_file
 
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.association.runtime import ONE_CORE, Network, Runtime
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.cli.main import main
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.inference.runtime import ONE_CORE, Network, Runtime
 from vision_chart_assoc.learning.paper.batches import Example, augment
 from vision_chart_assoc.learning.paper.checkpoints import start_from_coco, write_model
 from vision_chart_assoc.learning.paper.networks import Architecture, Detr, PaperNetwork, PublishedQueryMlp

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from exact_detector import BLINDED, FOG, NIGHT, Sailing
 
-from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.chart.mark import MarkList
+from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.diagnostics.findings import Fault
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, east_north
 from vision_chart_assoc.results import ALERTS, Agreement, Status

@@ -16,10 +16,10 @@ import two_workers
 from torch import nn
 
 from vision_chart_assoc.association.models import open_model
-from vision_chart_assoc.association.runtime import ONE_CORE, Network
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.evaluation.folders import run_folder
 from vision_chart_assoc.geometry.boxes import centres
+from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.embedded import embedded_input
 from vision_chart_assoc.learning.export import HorizonNetworks

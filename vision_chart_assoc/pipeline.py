@@ -13,10 +13,10 @@ from vision_chart_assoc.association.horizon_model import MOST_QUERIES
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import Runtime
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.diagnostics.alerts import alerts
 from vision_chart_assoc.diagnostics.findings import Fault, Finding, UnusableError
+from vision_chart_assoc.inference.runtime import Runtime
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.inputs import Inputs, Observation

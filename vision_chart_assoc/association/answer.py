@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.finder import Survey
+from vision_chart_assoc.detection.detector import Survey
 
 
 @dataclass(frozen=True)

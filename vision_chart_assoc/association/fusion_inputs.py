@@ -5,8 +5,8 @@ Bearings are from the camera's axis, so that they never wrap.
 
 import numpy as np
 
-from vision_chart_assoc.association.candidates import Candidates
 from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.detection.candidates import Candidates
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from vision_chart_assoc.association import fusion_inputs
 from vision_chart_assoc.association.answer import Association
-from vision_chart_assoc.association.finder import Finder
-from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.projection import Prior, could_be_in_view
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import ONE_CORE, Network, Runtime
+from vision_chart_assoc.detection.detector import Finder
 from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.inference.model_folder import ModelInfo
+from vision_chart_assoc.inference.runtime import ONE_CORE, Network, Runtime
 
 MOST_QUERIES = 256
 """Of more marks than this in one view, the farthest are not looked for."""

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from vision_chart_assoc.association.horizon_model import HorizonModel
-from vision_chart_assoc.association.model_folder import ModelInfo, find_model
 from vision_chart_assoc.association.paper_model import PaperModel
-from vision_chart_assoc.association.runtime import Runtime
+from vision_chart_assoc.inference.model_folder import ModelInfo, find_model
+from vision_chart_assoc.inference.runtime import Runtime
 
 Model = HorizonModel | PaperModel
 """Both offer `reach_m`, `select` and `associate`."""

@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.association.answer import Association
-from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.projection import Prior
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import Network, Runtime
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude, euler_angles, rotation, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.inference.model_folder import ModelInfo
+from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.util.errors import InputError
 
 ATON_CAMERA = Camera(960, 540, 578.0, 578.0, 480.0, 270.0)

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.association.runtime import ONE_CORE, Network
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
+from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.util.errors import InputError
 
 QUERY_MLP_FORMAT = "1"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import TRAITS, traits
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.detection.appearance import TRAITS, traits
 from vision_chart_assoc.geometry.geodesy import range_and_bearing
 
 

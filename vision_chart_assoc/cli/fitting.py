@@ -54,7 +54,7 @@ def calibrate(arguments: argparse.Namespace) -> None:
 
 def adapt(arguments: argparse.Namespace) -> None:
     """Label recordings by the chart, fine-tune the model on them, and keep the result if it is better."""
-    from vision_chart_assoc.association.model_folder import find_model
+    from vision_chart_assoc.inference.model_folder import find_model
     from vision_chart_assoc.labelling.label_set import write_label_set
     from vision_chart_assoc.learning import adaptation, fine_tuning
     from vision_chart_assoc.util.files import refuse_taken

@@ -74,8 +74,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 def _run(arguments: argparse.Namespace, labelled: bool) -> tuple["AtonFolder", Iterator["Outcome"]]:
     from vision_chart_assoc.association.models import open_model
-    from vision_chart_assoc.association.runtime import Runtime
     from vision_chart_assoc.evaluation.folders import run_folder
+    from vision_chart_assoc.inference.runtime import Runtime
     from vision_chart_assoc.recordings.aton import AtonFolder
 
     folder = AtonFolder(arguments.folder, labelled, arguments.config, arguments.camera)

@@ -80,9 +80,9 @@ def bench(arguments: argparse.Namespace) -> None:
 
 
 def _bench_pipeline(arguments: argparse.Namespace) -> dict[str, Any]:
-    from vision_chart_assoc.association.runtime import Runtime
     from vision_chart_assoc.configuration.loader import load_config
     from vision_chart_assoc.evaluation.benchmark import SETTLING_FRAMES, render_shots, time_calls, time_pipeline
+    from vision_chart_assoc.inference.runtime import Runtime
 
     config = options.with_model(load_config("demo"), arguments)
     cameras = {name: replace(each, height_m=arguments.height) for name, each in config.cameras.items()}

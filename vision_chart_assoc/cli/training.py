@@ -66,7 +66,7 @@ def add_commands(commands: options.Commands) -> None:
 
 def horizon(arguments: argparse.Namespace) -> None:
     """Train the default model on rendered scenes, or fine-tune it on a labelled folder. Run it again to resume."""
-    from vision_chart_assoc.association.model_folder import find_model
+    from vision_chart_assoc.inference.model_folder import find_model
     from vision_chart_assoc.learning.fine_tuning import fine_tune
     from vision_chart_assoc.learning.horizon_training import Recipe, train_horizon
     from vision_chart_assoc.recordings.aton import AtonFolder
@@ -136,7 +136,7 @@ def paper(arguments: argparse.Namespace) -> None:
 
 def export(arguments: argparse.Namespace) -> None:
     """Write a model folder's ONNX files again from its weights."""
-    from vision_chart_assoc.association.model_folder import ModelInfo, find_model
+    from vision_chart_assoc.inference.model_folder import ModelInfo, find_model
     from vision_chart_assoc.learning.embedded import export_embedded
     from vision_chart_assoc.learning.export import HorizonNetworks
     from vision_chart_assoc.learning.paper.checkpoints import export_paper, load_model

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from vision_chart_assoc.association.surfaces import OBSTACLE
+from vision_chart_assoc.detection.segmentation import OBSTACLE
 from vision_chart_assoc.geometry import boxes as box
 
 _HIT_IOU, _ON_LAND_SHARE, _SMALLEST_PX = 0.3, 0.75, 4.0

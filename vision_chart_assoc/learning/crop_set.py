@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.appearance import TRAITS
+from vision_chart_assoc.detection.appearance import TRAITS
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.crops import CROP_COLUMNS, Crop, render_crop
 from vision_chart_assoc.simulation.scenery import Scenery

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from vision_chart_assoc.association.proposals import STRIDE, SURFACES, Surface
+from vision_chart_assoc.detection.proposals import STRIDE, SURFACES, Surface
 from vision_chart_assoc.learning.export import export
 from vision_chart_assoc.learning.proposer import Proposer, scale_pixels
 from vision_chart_assoc.learning.quantising import quantise

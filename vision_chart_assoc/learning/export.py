@@ -11,11 +11,11 @@ import onnx
 import torch
 from torch import nn
 
-from vision_chart_assoc.association.appearance import TRAITS
-from vision_chart_assoc.association.candidates import EVIDENCE
-from vision_chart_assoc.association.model_folder import ModelInfo
-from vision_chart_assoc.association.pyramid import PATCH_PX
-from vision_chart_assoc.association.runtime import int8_twin
+from vision_chart_assoc.detection.appearance import TRAITS
+from vision_chart_assoc.detection.candidates import EVIDENCE
+from vision_chart_assoc.detection.pyramid import PATCH_PX
+from vision_chart_assoc.inference.model_folder import ModelInfo
+from vision_chart_assoc.inference.runtime import int8_twin
 from vision_chart_assoc.learning.fusion import Fusion
 from vision_chart_assoc.learning.proposer import GREY_SPREAD, MID_GREY, Proposer, for_bgra
 from vision_chart_assoc.learning.quantising import quantise, rendered_examples

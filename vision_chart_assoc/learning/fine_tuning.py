@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from vision_chart_assoc.association.bands import Band, Horizon, plan_bands
-from vision_chart_assoc.association.model_folder import ModelInfo
-from vision_chart_assoc.association.pyramid import Pyramid
 from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.detection.bands import Band, Horizon, plan_bands
+from vision_chart_assoc.detection.pyramid import Pyramid
 from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks, stored_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks

@@ -10,8 +10,8 @@ import math
 import torch
 from torch import nn
 
-from vision_chart_assoc.association.appearance import TRAITS
-from vision_chart_assoc.association.candidates import EVIDENCE, LOOKS
+from vision_chart_assoc.detection.appearance import TRAITS
+from vision_chart_assoc.detection.candidates import EVIDENCE, LOOKS
 
 _WIDTH, _HEADS, _PAIR_WIDTH = 48, 4, 32
 _HEADING_STEPS, _HEADING_REACH = 29, 3.5

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from vision_chart_assoc.association.model_folder import ModelInfo
+from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.fine_tuning import tunable

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from vision_chart_assoc.association.proposals import CRAFT, MARKS, STRIDE, SURFACES
+from vision_chart_assoc.detection.proposals import CRAFT, MARKS, STRIDE, SURFACES
 from vision_chart_assoc.learning.crop_set import CropSet
 from vision_chart_assoc.learning.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnxruntime import quantization
 
-from vision_chart_assoc.association.pyramid import Pyramid, patch_steps
+from vision_chart_assoc.detection.pyramid import Pyramid, patch_steps
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.crops import render_crop

@@ -8,9 +8,9 @@ from torch import nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from vision_chart_assoc.association.appearance import TRAITS
-from vision_chart_assoc.association.proposals import MARKS, decode_proposals
-from vision_chart_assoc.association.pyramid import PATCH_PX, Pyramid, patch_steps, to_patch
+from vision_chart_assoc.detection.appearance import TRAITS
+from vision_chart_assoc.detection.proposals import MARKS, decode_proposals
+from vision_chart_assoc.detection.pyramid import PATCH_PX, Pyramid, patch_steps, to_patch
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning.crop_set import CropSet, recolour
 from vision_chart_assoc.learning.layers import Residual, conv

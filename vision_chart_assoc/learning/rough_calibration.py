@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import typical_height_m
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.learning.camera_fit import NAMES, Setup, Waterlines, fit_camera

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from vision_chart_assoc.association import fusion_inputs
-from vision_chart_assoc.association.appearance import TRAITS, traits
-from vision_chart_assoc.association.candidates import AROUND, LOOKS
-from vision_chart_assoc.association.finder import Finder
 from vision_chart_assoc.association.queries import Errors
-from vision_chart_assoc.association.runtime import ONE_CORE
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.detection.appearance import TRAITS, traits
+from vision_chart_assoc.detection.candidates import AROUND, LOOKS
+from vision_chart_assoc.detection.detector import Finder
 from vision_chart_assoc.geometry.boxes import iou
+from vision_chart_assoc.inference.runtime import ONE_CORE
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.scenery import Scenery
 from vision_chart_assoc.simulation.stills import random_view, render_still

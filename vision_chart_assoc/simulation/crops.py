@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.appearance import traits
-from vision_chart_assoc.association.proposals import STRIDE, Surface
+from vision_chart_assoc.detection.appearance import traits
+from vision_chart_assoc.detection.proposals import STRIDE, Surface
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.panorama import Prop, Sighting, Window, paint_panorama

@@ -9,10 +9,10 @@ import numpy as np
 from tqdm import tqdm
 
 from vision_chart_assoc.association.paper_model import is_aton_query
-from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.association.surfaces import OBSTACLE
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.proposals import Surface
+from vision_chart_assoc.detection.segmentation import OBSTACLE
 from vision_chart_assoc.recordings.aton_writer import write_boxes, write_labels, write_picture, write_rows, write_sample
 from vision_chart_assoc.simulation import vessel
 from vision_chart_assoc.simulation.voyage import Plan, Voyage

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import typical_height_m
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.paints import any_paint, paint
 from vision_chart_assoc.simulation.sprite import Sketch, Sprite

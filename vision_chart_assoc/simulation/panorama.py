@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.proposals import Surface
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.simulation.lights import light_lamps, light_mark
 from vision_chart_assoc.simulation.noise import noise

@@ -5,8 +5,8 @@ from collections.abc import Set
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import typical_height_m
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.bias import station_sd_m
 from vision_chart_assoc.tracking.glimpse import Glimpse

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision_chart_assoc.association.answer import Association
-from vision_chart_assoc.association.candidates import AROUND, EVIDENCE, Candidates
 from vision_chart_assoc.association.projection import Prior, QueryMlp
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.association.surfaces import Surfaces
+from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE, Candidates
+from vision_chart_assoc.detection.segmentation import Surfaces
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View

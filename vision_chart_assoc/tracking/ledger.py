@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vision_chart_assoc.association.candidates import AROUND
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.candidates import AROUND
 from vision_chart_assoc.geometry.geodesy import distance_m
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 from vision_chart_assoc.tracking.absence import look_for_the_unseen

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import typical_height_m
-from vision_chart_assoc.association.candidates import AROUND
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.appearance import typical_height_m
+from vision_chart_assoc.detection.candidates import AROUND
 from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 

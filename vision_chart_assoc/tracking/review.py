@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import typical_height_m
-from vision_chart_assoc.association.candidates import AROUND, LOOKS
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.appearance import typical_height_m
+from vision_chart_assoc.detection.candidates import AROUND, LOOKS
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.bias import HEADING, POSE, BiasEstimator, station_sd_m
 from vision_chart_assoc.tracking.glimpse import Glimpse

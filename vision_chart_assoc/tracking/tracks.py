@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from vision_chart_assoc.association.candidates import AROUND, EVIDENCE
 from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.glimpse import Glimpse
 

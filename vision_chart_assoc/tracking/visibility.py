@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.proposals import Surface
+from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.tracking.glimpse import Glimpse
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from vision_chart_assoc.association.model_folder import ModelInfo
 from vision_chart_assoc.association.paper_model import ATON_CAMERA
 from vision_chart_assoc.geometry.camera import Camera
+from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.learning.export import export
 from vision_chart_assoc.learning.paper.networks import Architecture, Detr, PaperNetwork
 from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights

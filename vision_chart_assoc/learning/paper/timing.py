@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from vision_chart_assoc.association.paper_model import fit_frame
-from vision_chart_assoc.association.runtime import Network, Runtime
+from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.learning.paper.checkpoints import export_paper
 from vision_chart_assoc.learning.paper.networks import Architecture, PaperNetwork
 

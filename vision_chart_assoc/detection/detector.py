@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from vision_chart_assoc.association.bands import Band, Horizon, horizon_margin_px, plan_bands
-from vision_chart_assoc.association.candidates import EVIDENCE, Candidates, first_of_each, wholes
-from vision_chart_assoc.association.proposals import (
+from vision_chart_assoc.detection.bands import Band, Horizon, horizon_margin_px, plan_bands
+from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates, first_of_each, wholes
+from vision_chart_assoc.detection.proposals import (
     CRAFT,
     MARKS,
     SURFACES,
@@ -17,11 +17,11 @@ from vision_chart_assoc.association.proposals import (
     decode_proposals,
     surroundings,
 )
-from vision_chart_assoc.association.pyramid import Pyramid, from_patch, patch_steps
-from vision_chart_assoc.association.runtime import Network, Runtime
-from vision_chart_assoc.association.surfaces import Surfaces
+from vision_chart_assoc.detection.pyramid import Pyramid, from_patch, patch_steps
+from vision_chart_assoc.detection.segmentation import Surfaces
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.inference.runtime import Network, Runtime
 
 _SPARE_CANDIDATES, _MOST_CANDIDATES, _MOST_PROPOSALS, _MOST_CRAFT = 8, 48, 200, 32
 _NEAR_QUERY_RAD, _NEAR_QUERY_LOGIT = 0.07, 1.5

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.bands import Band, Horizon
-from vision_chart_assoc.association.proposals import STRIDE, Surface
+from vision_chart_assoc.detection.bands import Band, Horizon
+from vision_chart_assoc.detection.proposals import STRIDE, Surface
 
 OBSTACLE = Surface.FIXED
 """In a mask, craft have this value too. The three values are MaCVi's."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_chart_assoc.association.pyramid import Pyramid
+from vision_chart_assoc.detection.pyramid import Pyramid
 from vision_chart_assoc.geometry.view import View
 
 _HANDOVER_PX = 14

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.appearance import TRAITS
-from vision_chart_assoc.association.proposals import SURROUNDINGS
+from vision_chart_assoc.detection.appearance import TRAITS
+from vision_chart_assoc.detection.proposals import SURROUNDINGS
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
 
