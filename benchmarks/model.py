@@ -18,6 +18,7 @@ from vision_chart_assoc.association.projection import project
 from vision_chart_assoc.association.queries import Errors, Queries
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.evaluation.benchmark import time_calls
 from vision_chart_assoc.evaluation.scene_metrics import SceneTally
 from vision_chart_assoc.geometry.attitude import Attitude
@@ -26,7 +27,6 @@ from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.learning.embedded import SIZE, embedded_input
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.marks import complete, draw_mark
 from vision_chart_assoc.simulation.panorama import Prop

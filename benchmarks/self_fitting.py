@@ -15,14 +15,14 @@ import numpy as np
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.configuration.loader import load_config
+from vision_chart_assoc.datasets.aton import AtonFolder
+from vision_chart_assoc.datasets.frame_folder import read_index
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.messages import read_result
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.bag import Bag
-from vision_chart_assoc.recordings.frame_folder import read_index
 from vision_chart_assoc.recordings.topics import TRUTH
 from vision_chart_assoc.sensors.camera_info import configured_camera
 from vision_chart_assoc.sensors.mounts import Mounts

@@ -34,11 +34,11 @@ from vision_chart_assoc.chart.readers.geojson import write_geojson
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.evaluation.benchmark import render_shots
-from vision_chart_assoc.evaluation.records import result_record
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace, distance_m
 from vision_chart_assoc.messages import mark_list_message
 from vision_chart_assoc.recordings import types
+from vision_chart_assoc.replay.records import result_record
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
 from vision_chart_assoc.ros.live_replay import play_live

@@ -15,6 +15,7 @@ from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.cli.main import main
+from vision_chart_assoc.datasets.aton_writer import write_sample
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
@@ -25,7 +26,6 @@ from vision_chart_assoc.learning.paper.checkpoints import start_from_coco, write
 from vision_chart_assoc.learning.paper.networks import Architecture, Detr, PaperNetwork, PublishedQueryMlp
 from vision_chart_assoc.learning.paper.training import detr_loss, sweep_bias
 from vision_chart_assoc.learning.weights import load_weights, read_state
-from vision_chart_assoc.recordings.aton_writer import write_sample
 
 ATON = Camera(960, 540, 578, 578, 480, 270)
 

@@ -17,6 +17,7 @@ from torch import nn
 
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.configuration.loader import load_config
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.evaluation.folders import run_folder
 from vision_chart_assoc.geometry.boxes import centres
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network
@@ -26,7 +27,6 @@ from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.fusion import marginals
 from vision_chart_assoc.learning.proposer import for_bgra
 from vision_chart_assoc.learning.weights import read_state
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.util import resources
 
 

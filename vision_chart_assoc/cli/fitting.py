@@ -91,8 +91,8 @@ def print_errors(errors: dict[str, "PixelErrors"], on: str = "frames") -> None:
 
 
 def _calibrate_folder(arguments: argparse.Namespace, out: Path) -> None:
+    from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.learning.calibration import calibrate_folder
-    from vision_chart_assoc.recordings.aton import AtonFolder
 
     check = AtonFolder(arguments.check, labelled=True) if arguments.check else None
     view, errors = calibrate_folder(AtonFolder(arguments.input, labelled=True), out, check)

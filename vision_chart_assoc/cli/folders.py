@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from vision_chart_assoc.cli import options
 
 if TYPE_CHECKING:
+    from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.evaluation.folders import Outcome
-    from vision_chart_assoc.recordings.aton import AtonFolder
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -74,9 +74,9 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 def _run(arguments: argparse.Namespace, labelled: bool) -> tuple["AtonFolder", Iterator["Outcome"]]:
     from vision_chart_assoc.association.models import open_model
+    from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.evaluation.folders import run_folder
     from vision_chart_assoc.inference.runtime import Runtime
-    from vision_chart_assoc.recordings.aton import AtonFolder
 
     folder = AtonFolder(arguments.folder, labelled, arguments.config, arguments.camera)
     config = options.with_model(folder.config, arguments)

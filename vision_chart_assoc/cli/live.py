@@ -47,8 +47,8 @@ def add_commands(commands: options.Commands) -> None:
 def demo(arguments: argparse.Namespace) -> None:
     """Render a short voyage, play it through the nodes on this computer only, and leave an overlay video."""
     from vision_chart_assoc.configuration.loader import config_for
-    from vision_chart_assoc.evaluation.replay import replay
     from vision_chart_assoc.recordings.playback import Playback
+    from vision_chart_assoc.replay.runner import replay
     from vision_chart_assoc.simulation.voyage import Plan, Voyage
     from vision_chart_assoc.simulation.voyage_bag import CHART_FILE, write_voyage
 

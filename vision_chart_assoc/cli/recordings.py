@@ -31,8 +31,8 @@ def add_commands(commands: options.Commands) -> None:
 
 def replay(arguments: argparse.Namespace) -> None:
     """Run the pipeline on a recording, with no ROS, and write results, a video and a report."""
-    from vision_chart_assoc.evaluation import replay as replaying
-    from vision_chart_assoc.recordings.extraction import truth_by_stamp
+    from vision_chart_assoc.datasets.extraction import truth_by_stamp
+    from vision_chart_assoc.replay import runner as replaying
     from vision_chart_assoc.util.files import refuse_to_overwrite
 
     playback = options.open_recording(arguments.input, arguments)
@@ -55,7 +55,7 @@ def replay(arguments: argparse.Namespace) -> None:
 
 def doctor(arguments: argparse.Namespace) -> None:
     """Say what the nodes would find wrong with a recording's inputs. Exits with 1 if there is an error."""
-    from vision_chart_assoc.evaluation.doctor import examine
+    from vision_chart_assoc.replay.doctor import examine
 
     lines, healthy = examine(options.open_recording(arguments.input, arguments))
     print("\n".join(lines))
@@ -65,7 +65,7 @@ def doctor(arguments: argparse.Namespace) -> None:
 
 def extract(arguments: argparse.Namespace) -> None:
     """Write sampled frames of a recording as a folder to label, or take the labels back into it."""
-    from vision_chart_assoc.recordings import extraction
+    from vision_chart_assoc.datasets import extraction
 
     if bool(arguments.input) == bool(arguments.coco):
         raise InputError("Give either a recording to extract from, or --coco with the corrected labels.")

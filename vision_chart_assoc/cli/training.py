@@ -9,9 +9,9 @@ from vision_chart_assoc.cli.fitting import print_errors
 from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
+    from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.evaluation.metrics import Tally
     from vision_chart_assoc.learning.paper.networks import PublishedQueryMlp
-    from vision_chart_assoc.recordings.aton import AtonFolder
 
 _PUBLISHED = {
     "Baseline": (0.7970, 0.7912, 0.7941, 0.6445, 0.7193),
@@ -66,10 +66,10 @@ def add_commands(commands: options.Commands) -> None:
 
 def horizon(arguments: argparse.Namespace) -> None:
     """Train the default model on rendered scenes, or fine-tune it on a labelled folder. Run it again to resume."""
+    from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.inference.model_folder import find_model
     from vision_chart_assoc.learning.fine_tuning import fine_tune
     from vision_chart_assoc.learning.horizon_training import Recipe, train_horizon
-    from vision_chart_assoc.recordings.aton import AtonFolder
 
     work = arguments.work or options.work_beside(arguments.out)
     _refuse_model_at(arguments.out)
@@ -177,7 +177,7 @@ def _refuse_model_at(out: Path) -> None:
 
 
 def _splits(data: Path) -> tuple["AtonFolder", "AtonFolder"]:
-    from vision_chart_assoc.recordings.aton import AtonFolder, read_data_set
+    from vision_chart_assoc.datasets.aton import AtonFolder, read_data_set
 
     folders = read_data_set(data)
     return AtonFolder(folders["train"], labelled=True), AtonFolder(folders["val"], labelled=True)

@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.drawing.labels import Label, pixel
 from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.drawing.style import WHITE
 from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, Outcome, tally, tally_by_distance
 from vision_chart_assoc.evaluation.metrics import precision_recall
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.results import NOWHERE, Detection, FrameResult, Status
 from vision_chart_assoc.util.files import replacing, write_text
 

@@ -12,10 +12,10 @@ from vision_chart_assoc.association.models import Model
 from vision_chart_assoc.association.paper_model import PaperModel
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.datasets.aton import AtonFolder, Sample
 from vision_chart_assoc.evaluation.metrics import Tally
 from vision_chart_assoc.evaluation.scene_metrics import SceneTally
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.recordings.aton import AtonFolder, Sample
 from vision_chart_assoc.util.errors import InputError
 
 DISTANCE_BIN_M = 50

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from vision_chart_assoc.datasets.aton_writer import write_boxes, write_labels, write_sample
+from vision_chart_assoc.datasets.frame_folder import write_camera, write_index
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.labelling.contact_sheet import ContactSheet
 from vision_chart_assoc.labelling.following import cut_patch, follow
 from vision_chart_assoc.labelling.logbook import EVERY_S, Entry, Logbook, keep_logbook
 from vision_chart_assoc.labelling.passages import Passage, find_passages
-from vision_chart_assoc.recordings.aton_writer import write_boxes, write_labels, write_sample
-from vision_chart_assoc.recordings.frame_folder import write_camera, write_index
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.inputs import Inputs

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from vision_chart_assoc.association.models import open_model
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.evaluation.folders import run_folder, tally
 from vision_chart_assoc.evaluation.metrics import Tally
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import Runtime
 from vision_chart_assoc.labelling.label_set import write_label_set
 from vision_chart_assoc.learning.fine_tuning import fine_tune
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.util.files import new_folder
 

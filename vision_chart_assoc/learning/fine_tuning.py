@@ -10,6 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.detection.bands import Band, Horizon, plan_bands
 from vision_chart_assoc.detection.pyramid import Pyramid
 from vision_chart_assoc.geometry import boxes as box
@@ -19,7 +20,6 @@ from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks, store
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.proposer import train_proposer
 from vision_chart_assoc.learning.refiner import collect_proposals, train_refiner
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.simulation.crops import CROP_COLUMNS, CROP_ROWS, DOUBTFUL_SHARE, TALLEST_PX, Crop
 from vision_chart_assoc.util.errors import InputError
 

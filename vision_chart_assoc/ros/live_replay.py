@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.configuration.loader import config_for
-from vision_chart_assoc.evaluation.voyage_log import VoyageLog
 from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.topics import TRUTH
 from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.recordings.video import writing_video
+from vision_chart_assoc.replay.voyage_log import VoyageLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.launching import replay_plan
 from vision_chart_assoc.ros.player import Player

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.association.paper_model import fit_frame
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning.paper.networks import Architecture
-from vision_chart_assoc.recordings.aton import AtonFolder
 
 
 @dataclass(frozen=True)

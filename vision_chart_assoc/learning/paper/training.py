@@ -10,13 +10,13 @@ from torch.nn import functional
 from torchvision.ops import box_convert, generalized_box_iou_loss
 
 from vision_chart_assoc.association.paper_model import ATON_CAMERA, biased_scores
+from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.evaluation.metrics import PixelErrors, Tally, average_precision
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.paper.batches import Examples
 from vision_chart_assoc.learning.paper.checkpoints import THRESHOLD, start_from_coco, write_model
 from vision_chart_assoc.learning.paper.networks import Architecture, PaperNetwork, PublishedQueryMlp
-from vision_chart_assoc.recordings.aton import AtonFolder
 from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)

@@ -12,13 +12,13 @@ import numpy as np
 
 from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.drawing.overlay import draw_overlay
-from vision_chart_assoc.evaluation.chronicle import Chronicle
-from vision_chart_assoc.evaluation.records import mot_lines, result_record
-from vision_chart_assoc.evaluation.report import report_page
-from vision_chart_assoc.evaluation.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.video import writing_video
+from vision_chart_assoc.replay.records import mot_lines, result_record
+from vision_chart_assoc.replay.report import report_page
+from vision_chart_assoc.replay.timeline import Chronicle
+from vision_chart_assoc.replay.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from vision_chart_assoc.diagnostics.findings import Level, UnusableError
-from vision_chart_assoc.evaluation.voyage_log import FindingLog
 from vision_chart_assoc.recordings.playback import Playback
+from vision_chart_assoc.replay.voyage_log import FindingLog
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.sensors.roles import Role
 

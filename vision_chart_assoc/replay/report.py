@@ -7,9 +7,9 @@ from html import escape
 import cv2
 
 from vision_chart_assoc.diagnostics.alerts import whereabouts_on_earth
-from vision_chart_assoc.evaluation.chronicle import Chronicle
-from vision_chart_assoc.evaluation.report_figures import chart_view, timelines
-from vision_chart_assoc.evaluation.voyage_log import FindingLog, VoyageLog
+from vision_chart_assoc.replay.report_figures import chart_view, timelines
+from vision_chart_assoc.replay.timeline import Chronicle
+from vision_chart_assoc.replay.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 
 _STYLE = """

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from vision_chart_assoc.drawing.labels import shorten
-from vision_chart_assoc.evaluation.chronicle import Chronicle
 from vision_chart_assoc.geometry.geodesy import east_north
+from vision_chart_assoc.replay.timeline import Chronicle
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 
 _SYMBOLS = {

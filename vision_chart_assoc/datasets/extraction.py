@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.datasets.aton import AtonFolder
+from vision_chart_assoc.datasets.aton_writer import write_labels, write_sample
+from vision_chart_assoc.datasets.frame_folder import read_index, write_camera, write_index
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
-from vision_chart_assoc.recordings.aton import AtonFolder
-from vision_chart_assoc.recordings.aton_writer import write_labels, write_sample
-from vision_chart_assoc.recordings.frame_folder import read_index, write_camera, write_index
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.sensors.roles import Role
