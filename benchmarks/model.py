@@ -26,7 +26,7 @@ from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network
-from vision_chart_assoc.learning.embedded import SIZE, embedded_input
+from vision_chart_assoc.learning.horizon.embedded import SIZE, embedded_input
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.marks import complete, draw_mark
 from vision_chart_assoc.simulation.panorama import Prop

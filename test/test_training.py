@@ -22,10 +22,10 @@ from vision_chart_assoc.evaluation.folders import run_folder
 from vision_chart_assoc.geometry.boxes import centres
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.learning import loop
-from vision_chart_assoc.learning.embedded import embedded_input
 from vision_chart_assoc.learning.export import HorizonNetworks
-from vision_chart_assoc.learning.fusion import marginals
-from vision_chart_assoc.learning.proposer import for_bgra
+from vision_chart_assoc.learning.horizon.embedded import embedded_input
+from vision_chart_assoc.learning.horizon.fusion import marginals
+from vision_chart_assoc.learning.horizon.proposer import for_bgra
 from vision_chart_assoc.learning.weights import read_state
 from vision_chart_assoc.util import resources
 

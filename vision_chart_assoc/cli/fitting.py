@@ -56,7 +56,7 @@ def adapt(arguments: argparse.Namespace) -> None:
     """Label recordings by the chart, fine-tune the model on them, and keep the result if it is better."""
     from vision_chart_assoc.inference.model_folder import find_model
     from vision_chart_assoc.labelling.label_set import write_label_set
-    from vision_chart_assoc.learning import adaptation, fine_tuning
+    from vision_chart_assoc.learning.horizon import adaptation, fine_tuning
     from vision_chart_assoc.util.files import refuse_taken
 
     out = arguments.out
@@ -91,8 +91,8 @@ def print_errors(errors: dict[str, "PixelErrors"], on: str = "frames") -> None:
 
 
 def _calibrate_folder(arguments: argparse.Namespace, out: Path) -> None:
+    from vision_chart_assoc.calibration.from_labels import calibrate_folder
     from vision_chart_assoc.datasets.aton import AtonFolder
-    from vision_chart_assoc.learning.calibration import calibrate_folder
 
     check = AtonFolder(arguments.check, labelled=True) if arguments.check else None
     view, errors = calibrate_folder(AtonFolder(arguments.input, labelled=True), out, check)
@@ -101,8 +101,8 @@ def _calibrate_folder(arguments: argparse.Namespace, out: Path) -> None:
 
 
 def _calibrate_recording(arguments: argparse.Namespace, out: Path) -> None:
+    from vision_chart_assoc.calibration.from_voyage import calibrate_recording
     from vision_chart_assoc.configuration.loader import config_for
-    from vision_chart_assoc.learning.self_calibration import calibrate_recording
 
     playback = options.open_recording(arguments.input, arguments)
     playback.require_inputs()

@@ -68,8 +68,8 @@ def horizon(arguments: argparse.Namespace) -> None:
     """Train the default model on rendered scenes, or fine-tune it on a labelled folder. Run it again to resume."""
     from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.inference.model_folder import find_model
-    from vision_chart_assoc.learning.fine_tuning import fine_tune
-    from vision_chart_assoc.learning.horizon_training import Recipe, train_horizon
+    from vision_chart_assoc.learning.horizon.fine_tuning import fine_tune
+    from vision_chart_assoc.learning.horizon.recipe import Recipe, train_horizon
 
     work = arguments.work or options.work_beside(arguments.out)
     _refuse_model_at(arguments.out)
@@ -87,8 +87,8 @@ def horizon(arguments: argparse.Namespace) -> None:
 
 def vessel_mlp(arguments: argparse.Namespace) -> None:
     """Fit the simulated vessel's QueryMLP to the truth of simulated voyages."""
+    from vision_chart_assoc.calibration.from_labels import fit_to_truth
     from vision_chart_assoc.configuration.loader import config_for
-    from vision_chart_assoc.learning.calibration import fit_to_truth
     from vision_chart_assoc.recordings.playback import Playback
 
     print_errors(fit_to_truth([Playback(bag, config_for(bag, None)) for bag in arguments.bags], arguments.out))
@@ -137,8 +137,8 @@ def paper(arguments: argparse.Namespace) -> None:
 def export(arguments: argparse.Namespace) -> None:
     """Write a model folder's ONNX files again from its weights."""
     from vision_chart_assoc.inference.model_folder import ModelInfo, find_model
-    from vision_chart_assoc.learning.embedded import export_embedded
     from vision_chart_assoc.learning.export import HorizonNetworks
+    from vision_chart_assoc.learning.horizon.embedded import export_embedded
     from vision_chart_assoc.learning.paper.checkpoints import export_paper, load_model
     from vision_chart_assoc.util.files import refuse_to_overwrite
 

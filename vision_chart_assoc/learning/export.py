@@ -16,10 +16,10 @@ from vision_chart_assoc.detection.candidates import EVIDENCE
 from vision_chart_assoc.detection.pyramid import PATCH_PX
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import int8_twin
-from vision_chart_assoc.learning.fusion import Fusion
-from vision_chart_assoc.learning.proposer import GREY_SPREAD, MID_GREY, Proposer, for_bgra
-from vision_chart_assoc.learning.quantising import quantise, rendered_examples
-from vision_chart_assoc.learning.refiner import Refiner
+from vision_chart_assoc.learning.horizon.fusion import Fusion
+from vision_chart_assoc.learning.horizon.proposer import GREY_SPREAD, MID_GREY, Proposer, for_bgra
+from vision_chart_assoc.learning.horizon.quantising import quantise, rendered_examples
+from vision_chart_assoc.learning.horizon.refiner import Refiner
 from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights
 from vision_chart_assoc.util.files import replacing
 

@@ -9,7 +9,7 @@ from torch import nn
 from torchvision.models import resnet50
 from torchvision.ops import FrozenBatchNorm2d
 
-from vision_chart_assoc.learning.layers import conv
+from vision_chart_assoc.learning.horizon.layers import conv
 from vision_chart_assoc.learning.paper.transformer import Transformer
 
 

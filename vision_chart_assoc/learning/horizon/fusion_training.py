@@ -8,9 +8,9 @@ import torch
 
 from vision_chart_assoc.association.horizon_model import best_matches
 from vision_chart_assoc.evaluation.metrics import Tally
-from vision_chart_assoc.learning.fusion import Fusion
+from vision_chart_assoc.learning.horizon.fusion import Fusion
+from vision_chart_assoc.learning.horizon.scene_set import Example, Scene, draw_example
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
-from vision_chart_assoc.learning.scene_set import Example, Scene, draw_example
 
 _BATCH = 32
 

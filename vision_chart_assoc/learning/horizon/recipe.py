@@ -8,15 +8,15 @@ from pathlib import Path
 import yaml
 
 from vision_chart_assoc.inference.model_folder import ModelInfo
-from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks
-from vision_chart_assoc.learning.fine_tuning import tunable
-from vision_chart_assoc.learning.fusion import Fusion
-from vision_chart_assoc.learning.fusion_training import choose_threshold, train_fusion
+from vision_chart_assoc.learning.horizon.crop_set import CropSet, rendered_chunks
+from vision_chart_assoc.learning.horizon.fine_tuning import tunable
+from vision_chart_assoc.learning.horizon.fusion import Fusion
+from vision_chart_assoc.learning.horizon.fusion_training import choose_threshold, train_fusion
+from vision_chart_assoc.learning.horizon.proposer import train_proposer
+from vision_chart_assoc.learning.horizon.refiner import collect_proposals, train_refiner
+from vision_chart_assoc.learning.horizon.scene_set import render_scenes
 from vision_chart_assoc.learning.loop import is_leader, start_workers
-from vision_chart_assoc.learning.proposer import train_proposer
-from vision_chart_assoc.learning.refiner import collect_proposals, train_refiner
-from vision_chart_assoc.learning.scene_set import render_scenes
 from vision_chart_assoc.learning.weights import WEIGHTS, read_state
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import read_yaml, replacing, write_text

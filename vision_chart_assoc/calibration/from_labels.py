@@ -9,6 +9,8 @@ import numpy as np
 
 from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.calibration.camera_fit import Setup, Waterlines, fit_camera
+from vision_chart_assoc.calibration.vessel_mlp import Sightings, angular_misses, fit_vessel_mlp, hold_out, pixel_errors
 from vision_chart_assoc.configuration.schema import CameraConfig
 from vision_chart_assoc.configuration.writer import calibrated, one_camera, write_config
 from vision_chart_assoc.datasets.aton import AtonFolder
@@ -18,8 +20,6 @@ from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
-from vision_chart_assoc.learning.camera_fit import Setup, Waterlines, fit_camera
-from vision_chart_assoc.learning.vessel_mlp import Sightings, angular_misses, fit_vessel_mlp, hold_out, pixel_errors
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.sensors.inputs import Inputs

@@ -12,7 +12,7 @@ from vision_chart_assoc.evaluation.metrics import Tally
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import Runtime
 from vision_chart_assoc.labelling.label_set import write_label_set
-from vision_chart_assoc.learning.fine_tuning import fine_tune
+from vision_chart_assoc.learning.horizon.fine_tuning import fine_tune
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.util.files import new_folder
 

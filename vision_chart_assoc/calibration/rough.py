@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.calibration.camera_fit import NAMES, Setup, Waterlines, fit_camera
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
-from vision_chart_assoc.learning.camera_fit import NAMES, Setup, Waterlines, fit_camera
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.util.errors import InputError

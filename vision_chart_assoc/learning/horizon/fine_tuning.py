@@ -16,10 +16,10 @@ from vision_chart_assoc.detection.pyramid import Pyramid
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.learning import loop
-from vision_chart_assoc.learning.crop_set import CropSet, rendered_chunks, stored_chunks
 from vision_chart_assoc.learning.export import HorizonNetworks
-from vision_chart_assoc.learning.proposer import train_proposer
-from vision_chart_assoc.learning.refiner import collect_proposals, train_refiner
+from vision_chart_assoc.learning.horizon.crop_set import CropSet, rendered_chunks, stored_chunks
+from vision_chart_assoc.learning.horizon.proposer import train_proposer
+from vision_chart_assoc.learning.horizon.refiner import collect_proposals, train_refiner
 from vision_chart_assoc.simulation.crops import CROP_COLUMNS, CROP_ROWS, DOUBTFUL_SHARE, TALLEST_PX, Crop
 from vision_chart_assoc.util.errors import InputError
 

@@ -8,16 +8,16 @@ import numpy as np
 
 from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.calibration.camera_fit import Fit, Setup, Waterlines, fit_camera
+from vision_chart_assoc.calibration.from_labels import query_mlp_beside
+from vision_chart_assoc.calibration.rough import ADVICE, calibrate_roughly
+from vision_chart_assoc.calibration.vessel_mlp import Sightings, fit_vessel_mlp, pixel_errors
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.configuration.writer import calibrated, write_config
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.view import View
-from vision_chart_assoc.learning.calibration import query_mlp_beside
-from vision_chart_assoc.learning.camera_fit import Fit, Setup, Waterlines, fit_camera
-from vision_chart_assoc.learning.rough_calibration import ADVICE, calibrate_roughly
-from vision_chart_assoc.learning.vessel_mlp import Sightings, fit_vessel_mlp, pixel_errors
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.inputs import Observation

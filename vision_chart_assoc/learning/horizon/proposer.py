@@ -8,8 +8,8 @@ from torch import nn
 from torch.nn import functional
 
 from vision_chart_assoc.detection.proposals import CRAFT, MARKS, STRIDE, SURFACES
-from vision_chart_assoc.learning.crop_set import CropSet
-from vision_chart_assoc.learning.layers import Residual, conv
+from vision_chart_assoc.learning.horizon.crop_set import CropSet
+from vision_chart_assoc.learning.horizon.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
 from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
 

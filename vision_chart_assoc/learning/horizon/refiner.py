@@ -12,10 +12,10 @@ from vision_chart_assoc.detection.appearance import TRAITS
 from vision_chart_assoc.detection.proposals import MARKS, decode_proposals
 from vision_chart_assoc.detection.pyramid import PATCH_PX, Pyramid, patch_steps, to_patch
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.learning.crop_set import CropSet, recolour
-from vision_chart_assoc.learning.layers import Residual, conv
+from vision_chart_assoc.learning.horizon.crop_set import CropSet, recolour
+from vision_chart_assoc.learning.horizon.layers import Residual, conv
+from vision_chart_assoc.learning.horizon.proposer import Proposer
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
-from vision_chart_assoc.learning.proposer import Proposer
 from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
 
 _BATCH = 128

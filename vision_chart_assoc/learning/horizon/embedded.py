@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from vision_chart_assoc.detection.proposals import STRIDE, SURFACES, Surface
 from vision_chart_assoc.learning.export import export
-from vision_chart_assoc.learning.proposer import Proposer, scale_pixels
-from vision_chart_assoc.learning.quantising import quantise
+from vision_chart_assoc.learning.horizon.proposer import Proposer, scale_pixels
+from vision_chart_assoc.learning.horizon.quantising import quantise
 from vision_chart_assoc.simulation.chance import Chance
 from vision_chart_assoc.simulation.scenery import Scenery
 from vision_chart_assoc.simulation.stills import random_view, render_still

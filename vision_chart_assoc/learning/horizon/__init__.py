@@ -1,0 +1,1 @@
+"""The networks of the `horizon` model, their data and their training."""
