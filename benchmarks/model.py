@@ -27,14 +27,14 @@ from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.learning.horizon.embedded import SIZE, embedded_input
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.marks import complete, draw_mark
-from vision_chart_assoc.simulation.panorama import Prop
-from vision_chart_assoc.simulation.photograph import Exposure
-from vision_chart_assoc.simulation.scenery import Scenery
-from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.stills import random_view, render_still
-from vision_chart_assoc.simulation.weather import random_weather
+from vision_chart_assoc.simulation.objects.marks import complete, draw_mark
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.panorama import Prop
+from vision_chart_assoc.simulation.rendering.photograph import Exposure
+from vision_chart_assoc.simulation.rendering.sensor import random_sensor
+from vision_chart_assoc.simulation.rendering.weather import random_weather
+from vision_chart_assoc.simulation.stills.frames import random_view, render_still
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 ERRORS = Errors.of(VesselConfig())
 RANGES_M = np.geomspace(150, 1500, 11)

@@ -26,8 +26,8 @@ from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.topics import TRUTH
 from vision_chart_assoc.sensors.camera_info import configured_camera
 from vision_chart_assoc.sensors.mounts import Mounts
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.voyage import Plan, Voyage
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
 
 
 def calibration_errors(voyage: Voyage, config_path: Path) -> dict[str, object]:

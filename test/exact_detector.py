@@ -16,10 +16,10 @@ from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.sensors.roles import Role
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.faults import Faults
-from vision_chart_assoc.simulation.photograph import Exposure
-from vision_chart_assoc.simulation.voyage import FRAMES, Plan, Voyage
+from vision_chart_assoc.simulation.rendering.photograph import Exposure
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.faults import Faults
+from vision_chart_assoc.simulation.voyages.voyage import FRAMES, Plan, Voyage
 
 ROLES = {"/imu": Role.IMU, "/fix": Role.FIX, "/camera_info": Role.CAMERA_INFO, "/chart/buoys": Role.MARKS}
 DAY, FOG, NIGHT, BLINDED = (200, 90), (180, 178), (30, 8), (255, 255)

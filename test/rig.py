@@ -14,7 +14,7 @@ from vision_chart_assoc.geometry.geodesy import displace
 from vision_chart_assoc.messages import read_result
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.ros.shell import message_type
-from vision_chart_assoc.simulation import vessel
+from vision_chart_assoc.simulation.voyages import vessel
 
 PATIENCE_S = 40
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)

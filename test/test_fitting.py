@@ -10,7 +10,7 @@ from vision_chart_assoc.cli.main import main
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.configuration.writer import write_config
 from vision_chart_assoc.datasets.aton import read_data_set
-from vision_chart_assoc.simulation.voyage import Plan, Voyage
+from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
 
 SEED, SECONDS = 14, 160
 

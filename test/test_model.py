@@ -22,13 +22,13 @@ from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.results import Detection, FrameResult, Status
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.craft import draw_vessel
-from vision_chart_assoc.simulation.marks import draw_mark
-from vision_chart_assoc.simulation.panorama import Prop
-from vision_chart_assoc.simulation.photograph import Exposure
-from vision_chart_assoc.simulation.weather import random_weather
+from vision_chart_assoc.simulation.objects.craft import draw_vessel
+from vision_chart_assoc.simulation.objects.marks import draw_mark
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.panorama import Prop
+from vision_chart_assoc.simulation.rendering.photograph import Exposure
+from vision_chart_assoc.simulation.rendering.weather import random_weather
+from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
 

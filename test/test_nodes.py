@@ -46,7 +46,7 @@ from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.ros.shell import LATCHED, drain, make, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
-from vision_chart_assoc.simulation.voyage import Plan
+from vision_chart_assoc.simulation.voyages.voyage import Plan
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.diagnostics.findings import Fault
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, east_north
 from vision_chart_assoc.results import ALERTS, Agreement, Status
-from vision_chart_assoc.simulation import vessel
+from vision_chart_assoc.simulation.voyages import vessel
 
 NEAR = "channel-3"
 

@@ -14,7 +14,7 @@ from vision_chart_assoc.cli import options
 from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
-    from vision_chart_assoc.simulation.voyage import Plan
+    from vision_chart_assoc.simulation.voyages.voyage import Plan
 
 _DEMO_SEED = 14
 """A clear day."""
@@ -49,8 +49,8 @@ def demo(arguments: argparse.Namespace) -> None:
     from vision_chart_assoc.configuration.loader import config_for
     from vision_chart_assoc.recordings.playback import Playback
     from vision_chart_assoc.replay.runner import replay
-    from vision_chart_assoc.simulation.voyage import Plan, Voyage
-    from vision_chart_assoc.simulation.voyage_bag import CHART_FILE, write_voyage
+    from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
+    from vision_chart_assoc.simulation.voyages.voyage_bag import CHART_FILE, write_voyage
 
     plan, video = Plan(arguments.seconds, _DEMO_SEED), arguments.out / "overlay.mp4"
     with tempfile.TemporaryDirectory() as folder:
@@ -111,7 +111,7 @@ def _bench_pipeline(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _plan(arguments: argparse.Namespace) -> "Plan":
-    from vision_chart_assoc.simulation.voyage import Plan
+    from vision_chart_assoc.simulation.voyages.voyage import Plan
 
     return Plan(size=arguments.size, height_m=arguments.height, heel_rad=math.radians(arguments.roll))
 

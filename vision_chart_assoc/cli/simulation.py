@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vision_chart_assoc.cli import options
-from vision_chart_assoc.simulation.faults import CONDITIONS, Faults
+from vision_chart_assoc.simulation.voyages.faults import CONDITIONS, Faults
 from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,9 +49,9 @@ def add_commands(commands: options.Commands) -> None:
 
 def simulate(arguments: argparse.Namespace) -> None:
     """Render a voyage, and write it as a rosbag2 with the truth."""
-    from vision_chart_assoc.simulation.data_set import write_data_set
-    from vision_chart_assoc.simulation.voyage import Plan, Voyage
-    from vision_chart_assoc.simulation.voyage_bag import write_voyage
+    from vision_chart_assoc.simulation.voyages.data_set import write_data_set
+    from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
+    from vision_chart_assoc.simulation.voyages.voyage_bag import write_voyage
 
     faults, marks = Faults.parse(arguments.fault), _marks(arguments.chart)
     if arguments.dataset and faults != Faults(fog=faults.fog):
@@ -79,7 +79,7 @@ def trials(arguments: argparse.Namespace) -> None:
     """Sail healthy and faulty voyages, and print how tracking and the alerts did."""
     from vision_chart_assoc.configuration.loader import load_config
     from vision_chart_assoc.evaluation.trials import run_trials, table
-    from vision_chart_assoc.simulation.trials import TRIALS
+    from vision_chart_assoc.simulation.voyages.trials import TRIALS
 
     if unknown := set(arguments.only or ()) - set(TRIALS):
         raise InputError(f"There is no trial {min(unknown)}. They are: {', '.join(TRIALS)}.")
@@ -94,7 +94,7 @@ def trials(arguments: argparse.Namespace) -> None:
 
 def _marks(sources: list[Path]) -> list["Mark"]:
     from vision_chart_assoc.chart.sources import Chart
-    from vision_chart_assoc.simulation.voyage import START
+    from vision_chart_assoc.simulation.voyages.voyage import START
 
     marks = Chart(sources).marks_on(START.date())
     if sources and all(mark.virtual for mark in marks):

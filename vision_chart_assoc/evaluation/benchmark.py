@@ -18,8 +18,8 @@ from vision_chart_assoc.geometry.geodesy import displace
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.sensors.roles import Role
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.voyage import START, Plan, Voyage
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.voyage import START, Plan, Voyage
 
 _FIRST_SEED, SETTLING_FRAMES = 900, 30
 _IN_VIEW_RAD = math.radians(28)

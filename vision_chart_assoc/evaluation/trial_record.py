@@ -8,8 +8,8 @@ import numpy as np
 from vision_chart_assoc.evaluation.scoring import Scorer
 from vision_chart_assoc.geometry.geodesy import east_north
 from vision_chart_assoc.results import ALERTS, Agreement, FrameResult, MarkReport, Status
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.voyage import START, Voyage
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.voyage import START, Voyage
 
 LARGER_PX = 10
 BIASES = ("heading_rad", "pitch_rad", "roll_rad", "clock_s")

@@ -18,8 +18,8 @@ from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Agreement
 from vision_chart_assoc.sensors.roles import Role
-from vision_chart_assoc.simulation.trials import HEALTHY, LONG, trial_voyages
-from vision_chart_assoc.simulation.voyage import Voyage
+from vision_chart_assoc.simulation.voyages.trials import HEALTHY, LONG, trial_voyages
+from vision_chart_assoc.simulation.voyages.voyage import Voyage
 from vision_chart_assoc.util.parallel import in_parallel
 
 UNTRACKED = "healthy, tracking off"

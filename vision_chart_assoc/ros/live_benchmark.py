@@ -12,7 +12,7 @@ from vision_chart_assoc.ros.launching import NodePlan
 from vision_chart_assoc.ros.shell import LATCHED, make, message_type
 from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.ros.standard_messages import image_message
-from vision_chart_assoc.simulation import vessel
+from vision_chart_assoc.simulation.voyages import vessel
 
 _NODE = "associator_node"
 _DROPOUT_EVERY_S, _DROPOUT_S = 20, 4

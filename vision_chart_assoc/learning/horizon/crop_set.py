@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.detection.appearance import TRAITS
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.crops import CROP_COLUMNS, Crop, render_crop
-from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.stills.crops import CROP_COLUMNS, Crop, render_crop
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.files import replacing
 from vision_chart_assoc.util.parallel import in_parallel
 

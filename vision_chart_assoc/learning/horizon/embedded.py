@@ -14,9 +14,9 @@ from vision_chart_assoc.detection.proposals import STRIDE, SURFACES, Surface
 from vision_chart_assoc.learning.export import export
 from vision_chart_assoc.learning.horizon.proposer import Proposer, scale_pixels
 from vision_chart_assoc.learning.horizon.quantising import quantise
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.scenery import Scenery
-from vision_chart_assoc.simulation.stills import random_view, render_still
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.stills.frames import random_view, render_still
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 SIZE = 768, 384
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)

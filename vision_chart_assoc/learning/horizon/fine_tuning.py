@@ -20,7 +20,7 @@ from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.horizon.crop_set import CropSet, rendered_chunks, stored_chunks
 from vision_chart_assoc.learning.horizon.proposer import train_proposer
 from vision_chart_assoc.learning.horizon.refiner import collect_proposals, train_refiner
-from vision_chart_assoc.simulation.crops import CROP_COLUMNS, CROP_ROWS, DOUBTFUL_SHARE, TALLEST_PX, Crop
+from vision_chart_assoc.simulation.stills.crops import CROP_COLUMNS, CROP_ROWS, DOUBTFUL_SHARE, TALLEST_PX, Crop
 from vision_chart_assoc.util.errors import InputError
 
 _RATE_SHARE = 0.15

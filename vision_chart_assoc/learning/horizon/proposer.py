@@ -11,7 +11,7 @@ from vision_chart_assoc.detection.proposals import CRAFT, MARKS, STRIDE, SURFACE
 from vision_chart_assoc.learning.horizon.crop_set import CropSet
 from vision_chart_assoc.learning.horizon.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
-from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
+from vision_chart_assoc.simulation.stills.crops import CLEAR_SHARE, HIDDEN_SHARE
 
 MID_GREY, GREY_SPREAD = 115, 60
 

@@ -12,9 +12,9 @@ from onnxruntime import quantization
 
 from vision_chart_assoc.detection.pyramid import Pyramid, patch_steps
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.crops import render_crop
-from vision_chart_assoc.simulation.scenery import Scenery
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.stills.crops import render_crop
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.files import replacing
 
 _SEED, _CROPS = 4_000_000, 60

@@ -16,7 +16,7 @@ from vision_chart_assoc.learning.horizon.crop_set import CropSet, recolour
 from vision_chart_assoc.learning.horizon.layers import Residual, conv
 from vision_chart_assoc.learning.horizon.proposer import Proposer
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
-from vision_chart_assoc.simulation.crops import CLEAR_SHARE, HIDDEN_SHARE
+from vision_chart_assoc.simulation.stills.crops import CLEAR_SHARE, HIDDEN_SHARE
 
 _BATCH = 128
 _SAME_OBJECT_IOU, _OTHER_OBJECT_IOU = 0.3, 0.1

@@ -14,9 +14,9 @@ from vision_chart_assoc.detection.candidates import AROUND, LOOKS
 from vision_chart_assoc.detection.detector import Finder
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.inference.runtime import ONE_CORE
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.scenery import Scenery
-from vision_chart_assoc.simulation.stills import random_view, render_still
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.stills.frames import random_view, render_still
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.parallel import in_parallel
 
 _CHUNK = 100

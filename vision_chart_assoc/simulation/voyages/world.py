@@ -9,14 +9,14 @@ import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import Attitude
-from vision_chart_assoc.simulation import craft, shores
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.faults import Faults
-from vision_chart_assoc.simulation.foreign import draw_foreign_mark
-from vision_chart_assoc.simulation.marks import complete, draw_mark, random_height_m
-from vision_chart_assoc.simulation.motion import Wobble
-from vision_chart_assoc.simulation.panorama import Prop, Window
-from vision_chart_assoc.simulation.sprite import Sprite
+from vision_chart_assoc.simulation.objects import craft, shores
+from vision_chart_assoc.simulation.objects.foreign import draw_foreign_mark
+from vision_chart_assoc.simulation.objects.marks import complete, draw_mark, random_height_m
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.panorama import Prop, Window
+from vision_chart_assoc.simulation.rendering.sprite import Sprite
+from vision_chart_assoc.simulation.voyages.faults import Faults
+from vision_chart_assoc.simulation.voyages.motion import Wobble
 from vision_chart_assoc.util.errors import InputError
 
 UNCHARTED = "uncharted-"

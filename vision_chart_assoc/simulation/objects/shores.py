@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.craft import draw_mast, draw_person
-from vision_chart_assoc.simulation.noise import any_noise
-from vision_chart_assoc.simulation.paints import any_paint, paint
-from vision_chart_assoc.simulation.sprite import Sketch, Sprite
+from vision_chart_assoc.simulation.objects.craft import draw_mast, draw_person
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.noise import any_noise
+from vision_chart_assoc.simulation.rendering.paints import any_paint, paint
+from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 
 
 def draw_coast(chance: Chance, unit_px: float) -> Sprite:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.simulation import craft, shores
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.marks import complete, draw_mark
-from vision_chart_assoc.simulation.panorama import Prop, Window
-from vision_chart_assoc.simulation.sprite import Sprite
+from vision_chart_assoc.simulation.objects import craft, shores
+from vision_chart_assoc.simulation.objects.marks import complete, draw_mark
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.panorama import Prop, Window
+from vision_chart_assoc.simulation.rendering.sprite import Sprite
 
 Painter = Callable[[Chance, float], Sprite]
 _REDRAW_ODDS = 0.08

@@ -20,16 +20,16 @@ from vision_chart_assoc.messages import header, mark_list_message, result_messag
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.recordings.topics import TRUTH
 from vision_chart_assoc.results import Detection, FrameResult, Status
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.channel import built_in_channel, route_among
-from vision_chart_assoc.simulation.faults import Faults
-from vision_chart_assoc.simulation.foreign import foreign_camera, foreign_water
-from vision_chart_assoc.simulation.motion import Motion
-from vision_chart_assoc.simulation.photograph import Exposure, Photograph
-from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.weather import in_condition, in_fog, random_weather
-from vision_chart_assoc.simulation.world import UNCHARTED, World
+from vision_chart_assoc.simulation.objects.foreign import foreign_camera, foreign_water
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.photograph import Exposure, Photograph
+from vision_chart_assoc.simulation.rendering.sensor import random_sensor
+from vision_chart_assoc.simulation.rendering.weather import in_condition, in_fog, random_weather
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.channel import built_in_channel, route_among
+from vision_chart_assoc.simulation.voyages.faults import Faults
+from vision_chart_assoc.simulation.voyages.motion import Motion
+from vision_chart_assoc.simulation.voyages.world import UNCHARTED, World
 
 START = datetime.datetime(2026, 7, 1, 14, tzinfo=datetime.timezone.utc)
 FRAMES = "/image_raw/compressed"

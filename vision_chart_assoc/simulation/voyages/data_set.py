@@ -14,8 +14,8 @@ from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.datasets.aton_writer import write_boxes, write_labels, write_picture, write_rows, write_sample
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.detection.segmentation import OBSTACLE
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.voyage import Plan, Voyage
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
 from vision_chart_assoc.util.files import new_folder, write_text
 
 

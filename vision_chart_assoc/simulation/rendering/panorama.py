@@ -14,10 +14,10 @@ import numpy as np
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry.attitude import wrap
-from vision_chart_assoc.simulation.lights import light_lamps, light_mark
-from vision_chart_assoc.simulation.noise import noise
-from vision_chart_assoc.simulation.sprite import Sprite
-from vision_chart_assoc.simulation.weather import Weather
+from vision_chart_assoc.simulation.rendering.lights import light_lamps, light_mark
+from vision_chart_assoc.simulation.rendering.noise import noise
+from vision_chart_assoc.simulation.rendering.sprite import Sprite
+from vision_chart_assoc.simulation.rendering.weather import Weather
 
 _LOST_IN_HAZE = 0.01
 

@@ -14,9 +14,9 @@ from vision_chart_assoc.messages import read_result
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.bag_writer import writing_bag
 from vision_chart_assoc.recordings.topics import TRUTH
-from vision_chart_assoc.simulation import vessel
-from vision_chart_assoc.simulation.faults import Faults
-from vision_chart_assoc.simulation.voyage import FRAMES, Film, Voyage
+from vision_chart_assoc.simulation.voyages import vessel
+from vision_chart_assoc.simulation.voyages.faults import Faults
+from vision_chart_assoc.simulation.voyages.voyage import FRAMES, Film, Voyage
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.files import new_folder, write_text
 

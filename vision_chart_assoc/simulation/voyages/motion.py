@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vision_chart_assoc.geometry.attitude import Attitude, wrap
-from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.random_generator import Chance
 
 _STEP_S = 0.1
 _TURN_RATE_RAD_S = math.radians(5)

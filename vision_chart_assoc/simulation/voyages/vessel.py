@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount
-from vision_chart_assoc.simulation.faults import Faults
+from vision_chart_assoc.simulation.voyages.faults import Faults
 
 STATED_MOUNT = Mount(height_m=3.5, pitch_rad=math.radians(3), forward_m=2.0)
 TRUE_MOUNT = replace(STATED_MOUNT, roll_rad=math.radians(0.7), pitch_rad=math.radians(3.6), yaw_rad=math.radians(1.1))

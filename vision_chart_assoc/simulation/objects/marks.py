@@ -8,9 +8,9 @@ import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.paints import any_paint, paint
-from vision_chart_assoc.simulation.sprite import Sketch, Sprite
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.paints import any_paint, paint
+from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 
 _SCHEMES: dict[tuple[str, ...], float] = {
     ("red",): 26,

@@ -8,11 +8,11 @@ import numpy as np
 from vision_chart_assoc.detection.appearance import traits
 from vision_chart_assoc.detection.proposals import STRIDE, Surface
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.panorama import Prop, Sighting, Window, paint_panorama
-from vision_chart_assoc.simulation.scenery import Scenery
-from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.weather import any_weather
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.panorama import Prop, Sighting, Window, paint_panorama
+from vision_chart_assoc.simulation.rendering.sensor import random_sensor
+from vision_chart_assoc.simulation.rendering.weather import any_weather
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 CROP_ROWS, CROP_COLUMNS = 96, 256
 TALLEST_PX = 66

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.noise import any_noise, noise
-from vision_chart_assoc.simulation.weather import Weather
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.noise import any_noise, noise
+from vision_chart_assoc.simulation.rendering.weather import Weather
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.paints import paint
-from vision_chart_assoc.simulation.sensor import Sensor
-from vision_chart_assoc.simulation.sprite import Sketch, Sprite
-from vision_chart_assoc.simulation.weather import Weather
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.paints import paint
+from vision_chart_assoc.simulation.rendering.sensor import Sensor
+from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
+from vision_chart_assoc.simulation.rendering.weather import Weather
 
 
 def draw_foreign_mark(chance: Chance, mark: Mark, unit_px: float) -> Sprite:

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.random_generator import Chance
 
 _TILE = 512
 

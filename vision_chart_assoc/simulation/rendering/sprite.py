@@ -7,8 +7,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.noise import any_noise
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.noise import any_noise
 
 Point = tuple[float, float]
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.simulation.faults import Faults
-from vision_chart_assoc.simulation.voyage import Plan, Voyage
-from vision_chart_assoc.simulation.voyage_bag import read_film, write_voyage
+from vision_chart_assoc.simulation.voyages.faults import Faults
+from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
+from vision_chart_assoc.simulation.voyages.voyage_bag import read_film, write_voyage
 from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)

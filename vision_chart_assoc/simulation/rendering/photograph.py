@@ -10,8 +10,8 @@ import numpy as np
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
-from vision_chart_assoc.simulation.panorama import Prop, Window, paint_panorama
-from vision_chart_assoc.simulation.weather import Weather
+from vision_chart_assoc.simulation.rendering.panorama import Prop, Window, paint_panorama
+from vision_chart_assoc.simulation.rendering.weather import Weather
 
 _GRID_PX = 12
 _SMALLEST_PX, _LEAST_SHOWN, _LEAST_CLARITY = 4.0, 0.5, 0.05

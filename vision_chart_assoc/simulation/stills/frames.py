@@ -7,12 +7,12 @@ from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.marks import complete, random_height_m
-from vision_chart_assoc.simulation.photograph import Exposure, Photograph
-from vision_chart_assoc.simulation.scenery import Scenery
-from vision_chart_assoc.simulation.sensor import random_sensor
-from vision_chart_assoc.simulation.weather import any_weather
+from vision_chart_assoc.simulation.objects.marks import complete, random_height_m
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.photograph import Exposure, Photograph
+from vision_chart_assoc.simulation.rendering.sensor import random_sensor
+from vision_chart_assoc.simulation.rendering.weather import any_weather
+from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 
 def random_view(chance: Chance) -> View:

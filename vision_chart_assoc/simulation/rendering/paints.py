@@ -4,7 +4,7 @@ import colorsys
 
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.random_generator import Chance
 
 _PAINTS = {
     "red": ((0.78, 0.1, 0.09), (0.8, 0.16, 0.26), (0.55, 0.12, 0.1), (0.88, 0.25, 0.14)),

@@ -8,7 +8,7 @@ import numpy as np
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.geodesy import displace, east_north
-from vision_chart_assoc.simulation.chance import Chance
+from vision_chart_assoc.simulation.random_generator import Chance
 
 _ORIGIN = (43.0, -69.5)
 """Open sea, so that the invented marks can be mistaken for no real ones."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.faults import CONDITIONS
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.voyages.faults import CONDITIONS
 
 _SKIES = {  # at the horizon, and overhead
     "clear": ((0.72, 0.82, 0.93), (0.33, 0.52, 0.88)),

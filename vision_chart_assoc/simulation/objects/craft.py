@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.chance import Chance
-from vision_chart_assoc.simulation.paints import any_paint, paint
-from vision_chart_assoc.simulation.sprite import Sketch, Sprite
+from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.rendering.paints import any_paint, paint
+from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 
 
 def draw_yacht(chance: Chance, unit_px: float) -> Sprite:

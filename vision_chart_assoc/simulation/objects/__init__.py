@@ -1,0 +1,1 @@
+"""Drawings of marks, craft and shores."""

@@ -1,0 +1,1 @@
+"""From sprites and weather to a picture through a real lens."""

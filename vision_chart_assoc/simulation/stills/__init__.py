@@ -1,0 +1,1 @@
+"""Random single pictures, for training."""
