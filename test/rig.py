@@ -13,7 +13,7 @@ from rosgraph_msgs.msg import Clock
 from vision_chart_assoc.geometry.geodesy import displace
 from vision_chart_assoc.messages import read_result
 from vision_chart_assoc.recordings import types
-from vision_chart_assoc.ros.shell import message_type
+from vision_chart_assoc.ros.base_node import message_type
 from vision_chart_assoc.simulation.voyages import vessel
 
 PATIENCE_S = 40

@@ -40,11 +40,11 @@ from vision_chart_assoc.messages import mark_list_message
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.replay.records import result_record
 from vision_chart_assoc.results import Status
+from vision_chart_assoc.ros.base_node import LATCHED, drain, make, message_type
+from vision_chart_assoc.ros.harness.live_replay import play_live
+from vision_chart_assoc.ros.harness.node_harness import Stage
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
-from vision_chart_assoc.ros.live_replay import play_live
 from vision_chart_assoc.ros.player import Player
-from vision_chart_assoc.ros.shell import LATCHED, drain, make, message_type
-from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.simulation.voyages.voyage import Plan
 
@@ -331,7 +331,7 @@ def test_a_bad_parameter_is_refused_at_start(node, parameter, cause, monkeypatch
 
 
 def test_a_backlog_of_samples_is_cleared_before_the_next_frame(monkeypatch):
-    monkeypatch.setattr("vision_chart_assoc.ros.shell._DRAIN_S", 60)
+    monkeypatch.setattr("vision_chart_assoc.ros.base_node._DRAIN_S", 60)
     with Stage() as stage:
         node, executor = (
             rclpy.create_node("slow", context=stage.node.context),

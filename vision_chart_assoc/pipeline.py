@@ -21,9 +21,9 @@ from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.inputs import Inputs, Observation
 from vision_chart_assoc.sensors.roles import Role
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.single_frame import judge_alone
-from vision_chart_assoc.tracking.watch import Watch
+from vision_chart_assoc.tracking.tracker import Watch
 
 _JUMP_BACK_S, _ADRIFT_M = 1.0, 30.0
 

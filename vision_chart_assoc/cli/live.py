@@ -58,7 +58,7 @@ def demo(arguments: argparse.Namespace) -> None:
         print(f"Rendering a {plan.seconds:g} s voyage.", flush=True)
         write_voyage(Voyage(plan), bag)
         if options.has_ros():
-            from vision_chart_assoc.ros.live_replay import score_live
+            from vision_chart_assoc.ros.harness.live_replay import score_live
 
             print("Playing it through chart_node, associator_node and overlay_node, on this computer only.", flush=True)
             log = score_live(bag, bag / CHART_FILE, video, plan.rate_hz)
@@ -120,8 +120,8 @@ def _bench_node(arguments: argparse.Namespace) -> dict[str, Any]:
     if not options.has_ros():
         raise InputError("--node needs ROS and the built package: run `make setup`, then `source install/setup.bash`.")
     from vision_chart_assoc.evaluation.benchmark import render_shots
-    from vision_chart_assoc.ros.live_benchmark import time_node
-    from vision_chart_assoc.ros.stage import Stage
+    from vision_chart_assoc.ros.harness.live_benchmark import time_node
+    from vision_chart_assoc.ros.harness.node_harness import Stage
 
     (shot,) = render_shots(_plan(arguments), arguments.queries, voyages=1, frames=1)
     with Stage(log=sys.stderr) as stage:

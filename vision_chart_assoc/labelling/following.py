@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.labelling.passages import Passage, Spot
+from vision_chart_assoc.labelling.tracklets import Passage, Spot
 
 _MARK_PX, _SHAPE, _FOOT, _SIDE_PX = 22, (72, 96), np.array([48.0, 56.0]), 16
 _MOST_STACKED, _MARGIN_PX = 20, 3

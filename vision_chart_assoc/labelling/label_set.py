@@ -14,8 +14,8 @@ from vision_chart_assoc.datasets.frame_folder import write_camera, write_index
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.labelling.contact_sheet import ContactSheet
 from vision_chart_assoc.labelling.following import cut_patch, follow
-from vision_chart_assoc.labelling.logbook import EVERY_S, Entry, Logbook, keep_logbook
-from vision_chart_assoc.labelling.passages import Passage, find_passages
+from vision_chart_assoc.labelling.frame_cache import EVERY_S, Entry, Logbook, keep_logbook
+from vision_chart_assoc.labelling.tracklets import Passage, find_passages
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.inputs import Inputs

@@ -12,10 +12,10 @@ from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.results import FrameResult, Status
-from vision_chart_assoc.ros.following import Following
+from vision_chart_assoc.ros.adaptive_subscription import Following
+from vision_chart_assoc.ros.base_node import Shell, message_type, run
 from vision_chart_assoc.ros.frame_loss import FrameLoss
 from vision_chart_assoc.ros.outputs import Outputs
-from vision_chart_assoc.ros.shell import Shell, message_type, run
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 

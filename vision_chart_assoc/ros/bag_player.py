@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from vision_chart_assoc.ros.base_node import Shell, run
 from vision_chart_assoc.ros.player import Player
-from vision_chart_assoc.ros.shell import Shell, run
 from vision_chart_assoc.util.errors import InputError
 
 _START_UP_S = 30.0

@@ -8,8 +8,8 @@ from typing import Any
 from vision_chart_assoc.chart.ais_feed import AisFeed
 from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.messages import mark_list_message
-from vision_chart_assoc.ros.following import Following
-from vision_chart_assoc.ros.shell import LATCHED, Shell, make, message_type, run
+from vision_chart_assoc.ros.adaptive_subscription import Following
+from vision_chart_assoc.ros.base_node import LATCHED, Shell, make, message_type, run
 from vision_chart_assoc.sensors.chart_feed import ChartFeed
 from vision_chart_assoc.sensors.roles import Role
 

@@ -9,7 +9,7 @@ from rclpy.node import Node
 
 from vision_chart_assoc import messages
 from vision_chart_assoc.results import FrameResult
-from vision_chart_assoc.ros.shell import LATCHED, make, message_type
+from vision_chart_assoc.ros.base_node import LATCHED, make, message_type
 from vision_chart_assoc.ros.standard_messages import detection_2d_array, image_message
 
 _WATCH_EVERY_S = 0.45

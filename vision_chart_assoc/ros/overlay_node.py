@@ -16,8 +16,8 @@ from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.messages import read_objects, read_result, stamp_of
 from vision_chart_assoc.results import Agreement, FrameResult, PositionCheck
 from vision_chart_assoc.ros import standard_messages
-from vision_chart_assoc.ros.following import Following
-from vision_chart_assoc.ros.shell import Shell, message_type, run
+from vision_chart_assoc.ros.adaptive_subscription import Following
+from vision_chart_assoc.ros.base_node import Shell, message_type, run
 from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role

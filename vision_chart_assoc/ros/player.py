@@ -16,7 +16,7 @@ from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.topics import choose_topics
 from vision_chart_assoc.recordings.types import serialise, typestore
-from vision_chart_assoc.ros.shell import LATCHED, message_type
+from vision_chart_assoc.ros.base_node import LATCHED, message_type
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 _log = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from vision_chart_assoc.drawing.style import CRAFT, WARNING, colour_of
 from vision_chart_assoc.results import ALERTS, Detection, FrameResult, Object, Status
-from vision_chart_assoc.ros.shell import make
+from vision_chart_assoc.ros.base_node import make
 
 _POINT_FIELDS = ("x", "y", "z", "score", "rgb")
 _LIFETIME_S = 2

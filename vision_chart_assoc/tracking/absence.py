@@ -9,7 +9,7 @@ from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.bias import station_sd_m
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.tracks import Tracks
 from vision_chart_assoc.tracking.visibility import open_water, state_of_the_air

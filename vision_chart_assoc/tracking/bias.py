@@ -16,7 +16,7 @@ from vision_chart_assoc.geometry.geodesy import displace
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.results import Estimate, SensorBias
 from vision_chart_assoc.sensors.inputs import Observation
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.tracks import DRIFT_RAD2_S
 
 NORTH, EAST, HEADING, PITCH, ROLL, CLOCK, ZOOM, HEIGHT = range(8)

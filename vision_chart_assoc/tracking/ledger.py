@@ -13,7 +13,7 @@ from vision_chart_assoc.detection.candidates import AROUND
 from vision_chart_assoc.geometry.geodesy import distance_m
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 from vision_chart_assoc.tracking.absence import look_for_the_unseen
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.positions import Position, locate
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark, mark_logit

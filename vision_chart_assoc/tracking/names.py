@@ -8,7 +8,7 @@ import numpy as np
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.detection.candidates import AROUND
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 
 _GIVE, _GIVE_ADRIFT, _KEEP, _SURE, _POSSIBLE = 0.93, 0.85, 0.75, 0.97, 0.25

@@ -12,7 +12,7 @@ from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.detection.candidates import AROUND, LOOKS
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.bias import HEADING, POSE, BiasEstimator, station_sd_m
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.registration import Charted, Lookout, Registration, Sights, register
 from vision_chart_assoc.tracking.tracks import Tracks
 

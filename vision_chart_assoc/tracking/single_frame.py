@@ -7,7 +7,7 @@ import numpy as np
 from vision_chart_assoc.association.horizon_model import best_matches
 from vision_chart_assoc.association.queries import Errors
 from vision_chart_assoc.results import Detection, FrameResult, Object, Status
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.positions import Position, place
 
 

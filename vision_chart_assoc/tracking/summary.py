@@ -6,8 +6,8 @@ import numpy as np
 
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.results import ALERTS, Detection, FrameResult, MarkReport, Object, Status
-from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.ledger import Ledger
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.positions import locate
 from vision_chart_assoc.tracking.review import mark_logit

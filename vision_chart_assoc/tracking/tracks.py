@@ -12,7 +12,7 @@ import numpy as np
 from vision_chart_assoc.association.queries import Errors
 from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE
 from vision_chart_assoc.geometry.attitude import wrap
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 
 DRIFT_RAD2_S = np.radians([0.1, 0.06]) ** 2
 """How fast the errors of the heading and of the tilt wander."""

@@ -5,7 +5,7 @@ import numpy as np
 
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry.view import View
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 
 _SECTORS, _COLUMNS_EACH, _EDGE_PX = 8, 10, 3
 _DARKEST, _LEAST_EDGE = 70, 0.13

@@ -12,8 +12,8 @@ from vision_chart_assoc.geometry.geodesy import east_north
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.inputs import Observation
 from vision_chart_assoc.tracking.bias import CLOCK, EAST, HEADING, NORTH, PITCH, ROLL, BiasEstimator
-from vision_chart_assoc.tracking.glimpse import Glimpse
 from vision_chart_assoc.tracking.ledger import Ledger
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.position_check import PositionChecker
 from vision_chart_assoc.tracking.review import review

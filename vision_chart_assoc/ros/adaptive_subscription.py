@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
 from vision_chart_assoc.diagnostics.findings import Fault, Finding
-from vision_chart_assoc.ros.shell import Shell, message_type
+from vision_chart_assoc.ros.base_node import Shell, message_type
 from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)

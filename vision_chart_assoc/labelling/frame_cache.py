@@ -10,7 +10,7 @@ from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
-from vision_chart_assoc.tracking.glimpse import Glimpse
+from vision_chart_assoc.tracking.measurements import Glimpse
 from vision_chart_assoc.util.errors import InputError
 
 EVERY_S = 0.45

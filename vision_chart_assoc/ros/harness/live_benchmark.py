@@ -8,9 +8,9 @@ from typing import Any
 from vision_chart_assoc.evaluation.benchmark import Shot, Timing
 from vision_chart_assoc.messages import header, mark_list_message, stamp_of
 from vision_chart_assoc.recordings import types
+from vision_chart_assoc.ros.base_node import LATCHED, make, message_type
+from vision_chart_assoc.ros.harness.node_harness import Stage
 from vision_chart_assoc.ros.launching import NodePlan
-from vision_chart_assoc.ros.shell import LATCHED, make, message_type
-from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.ros.standard_messages import image_message
 from vision_chart_assoc.simulation.voyages import vessel
 

@@ -15,10 +15,10 @@ from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.recordings.video import writing_video
 from vision_chart_assoc.replay.voyage_log import VoyageLog
 from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.ros.base_node import LATCHED, message_type
+from vision_chart_assoc.ros.harness.node_harness import Stage
 from vision_chart_assoc.ros.launching import replay_plan
 from vision_chart_assoc.ros.player import Player
-from vision_chart_assoc.ros.shell import LATCHED, message_type
-from vision_chart_assoc.ros.stage import Stage
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.util.errors import InputError

@@ -12,7 +12,7 @@ from vision_chart_assoc.association.projection import project
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import wrap
-from vision_chart_assoc.labelling.logbook import Entry
+from vision_chart_assoc.labelling.frame_cache import Entry
 from vision_chart_assoc.tracking.bias import station_sd_m
 
 _FEWEST_SIGHTINGS, _LEAST_APPROACH, _LEAST_TURN_RAD = 6, 1.2, 0.08
