@@ -15,12 +15,12 @@ import numpy as np
 
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import project
-from vision_chart_assoc.association.queries import Errors, Queries
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.evaluation.benchmark import time_calls
-from vision_chart_assoc.evaluation.scene_metrics import SceneTally
+from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.camera import Camera
@@ -28,7 +28,7 @@ from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network
 from vision_chart_assoc.learning.horizon.embedded import SIZE, embedded_input
 from vision_chart_assoc.simulation.objects.marks import complete, draw_mark
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.panorama import Prop
 from vision_chart_assoc.simulation.rendering.photograph import Exposure
 from vision_chart_assoc.simulation.rendering.sensor import random_sensor
@@ -36,13 +36,13 @@ from vision_chart_assoc.simulation.rendering.weather import random_weather
 from vision_chart_assoc.simulation.stills.frames import random_view, render_still
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 
-ERRORS = Errors.of(VesselConfig())
+ERRORS = SensorSigmas.of(VesselConfig())
 RANGES_M = np.geomspace(150, 1500, 11)
 
 
 def identification_range(model_name: str = "horizon") -> None:
     """Where half of the 3 m buoys are named, in a 1080p frame 62 degrees wide and in that frame halved."""
-    model, chance, named = open_model(model_name, ONE_CORE), Chance(7000), np.zeros((2, 60, len(RANGES_M)))
+    model, chance, named = open_model(model_name, ONE_CORE), RandomGenerator(7000), np.zeros((2, 60, len(RANGES_M)))
     view = View(Camera.from_field_of_view(1920, 1080, math.radians(62)), Mount(3.5), Attitude())
     for day in range(named.shape[1]):
         weather, sensor, exposure = random_weather(chance), random_sensor(chance), Exposure(view)
@@ -72,21 +72,21 @@ def identification_range(model_name: str = "horizon") -> None:
 
 def horizon_error(model_name: str = "horizon") -> None:
     """In random scenes, with the attitude wrong by the usual amount."""
-    model, scenery, errors_px, frames = open_model(model_name, ONE_CORE), Scenery(Chance(7001)), [], 400
+    model, scenery, errors_px, frames = open_model(model_name, ONE_CORE), Scenery(RandomGenerator(7001)), [], 400
     nothing = Queries([], np.empty(0), np.empty(0))
     for _ in range(frames):
         view = random_view(scenery.chance)
         wrong = (each + scenery.chance.gauss(0, ERRORS.tilt_rad) for each in vars(view.attitude).values())
         read = replace(view, attitude=Attitude(*wrong))
         found = model.associate(render_still(scenery, view).picture, read, nothing, project(read, nothing), ERRORS)
-        if len(pixels := found.survey.surfaces.sea_horizon()):
+        if len(pixels := found.detections.segmentation.sea_horizon()):
             errors_px.append(abs(np.median(view.directions(pixels)[1])) * view.camera.fy)
     median, p95 = np.percentile(errors_px, [50, 95])
     print(f"Found in {len(errors_px)} of {frames} frames. Error: median {median:.2f} px, 95th percentile {p95:.2f}")
 
 
 def embedded(path: str, labelled: str) -> None:
-    network, folder, scenes = Network(Path(path), ONE_CORE), AtonFolder(Path(labelled), labelled=True), SceneTally()
+    network, folder, scenes = Network(Path(path), ONE_CORE), AtonFolder(Path(labelled), labelled=True), SceneCounts()
     for stem in folder.stems:
         image, truth = embedded_input(folder.image(stem)), folder.mask(folder.read(stem))
         scenes.add_mask(

@@ -9,7 +9,7 @@ import numpy as np
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.detection.bands import plan_bands
 from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates
-from vision_chart_assoc.detection.detector import Survey
+from vision_chart_assoc.detection.detector import Detections
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
@@ -31,7 +31,7 @@ class Sailing:
         self.voyage, self.rng = Voyage(Plan(seconds, seed, 2, faults=Faults.parse(faults))), np.random.default_rng(0)
         config = load_config("demo")
         self.pipeline = Pipeline(replace(config, threads=1, tracking=replace(config.tracking, **tracking or {})))
-        self.pipeline.model._finder.find = self._find
+        self.pipeline.model._detector.find = self._find
         self.greys, self.surface = DAY, Surface.WATER
         self.change = lambda time_s, props: props
         self.before_frame = lambda time_s: None
@@ -93,10 +93,12 @@ class Sailing:
         return image
 
     def _find(self, image, view, *_):
-        surfaces = SimpleNamespace(
+        segmentation = SimpleNamespace(
             horizon=self._horizon,
             margin_px=10,
             sea_horizon=lambda: np.empty((0, 2)),
             at=lambda pixels: np.broadcast_to(np.eye(4)[self.surface], (*pixels.shape[:2], 4)),
         )
-        return Survey(Candidates.describe(view, self._horizon.tilt_rad, *self._found), len(self._found[0]), surfaces)
+        return Detections(
+            Candidates.describe(view, self._horizon.tilt_rad, *self._found), len(self._found[0]), segmentation
+        )

@@ -21,13 +21,13 @@ BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Rig:
-    def __init__(self, stage, shot):
-        self.stage, self.shot = stage, shot
+    def __init__(self, harness, shot):
+        self.harness, self.shot = harness, shot
         self.results, self.statuses, self.qos, self.topics = [], {}, {}, {}
         self._publishers, self._lock, self._stop = {}, threading.Lock(), threading.Event()
         self.time_s, self.paused, self.sim_time = None, False, False
         self.mend()
-        stage.node.create_subscription(DiagnosticArray, "/diagnostics", self._diagnose, 50)
+        harness.node.create_subscription(DiagnosticArray, "/diagnostics", self._diagnose, 50)
         self.listen(
             "buoys/detections",
             "vision_chart_assoc/msg/BuoyDetectionArray",
@@ -47,22 +47,22 @@ class Rig:
         self._thread.join()
 
     def listen(self, topic, type_name, callback, qos=10):
-        return self.stage.node.create_subscription(message_type(type_name), topic, callback, qos)
+        return self.harness.node.create_subscription(message_type(type_name), topic, callback, qos)
 
     def send(self, topic, message):
         with self._lock:
             if topic not in self._publishers:
                 type_, name = message_type(message.__msgtype__), self.topics.get(topic, topic)
-                self._publishers[topic] = self.stage.node.create_publisher(type_, name, self.qos.get(topic, 10))
+                self._publishers[topic] = self.harness.node.create_publisher(type_, name, self.qos.get(topic, 10))
             self._publishers[topic].publish(types.serialise(message))
 
     def republish(self, topic, name=None, qos=10):
         with self._lock:
             self.topics[topic], self.qos[topic] = name or topic, qos
-            self.stage.node.destroy_publisher(self._publishers.pop(topic))
+            self.harness.node.destroy_publisher(self._publishers.pop(topic))
 
     def wait(self, condition):
-        assert self.stage.wait_until(condition, PATIENCE_S), {
+        assert self.harness.wait_until(condition, PATIENCE_S), {
             name: each.message for name, each in self.statuses.items()
         }
 
@@ -84,7 +84,7 @@ class Rig:
         self.statuses.update({each.name: each for each in report.status})
 
     def _run(self):
-        clock, rng = self.stage.node.create_publisher(Clock, "/clock", 1), np.random.default_rng(0)
+        clock, rng = self.harness.node.create_publisher(Clock, "/clock", 1), np.random.default_rng(0)
         while not self._stop.wait(0.1):
             if self.paused:
                 continue

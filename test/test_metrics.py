@@ -4,8 +4,8 @@ import random
 import numpy as np
 import pytest
 
-from vision_chart_assoc.evaluation.metrics import Tally, average_precision
-from vision_chart_assoc.evaluation.scene_metrics import SceneTally
+from vision_chart_assoc.evaluation.metrics import MatchCounts, average_precision
+from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 from vision_chart_assoc.evaluation.tracking_metrics import count_tracks
 from vision_chart_assoc.geometry.boxes import from_centres
 
@@ -15,7 +15,7 @@ def test_scores_agree_with_the_official_script(shared):
         return from_centres(np.array(box[:2]), np.array(box[2:]))
 
     for case in json.loads((shared / "golden/metric_cases.json").read_text()):
-        tally, expected = Tally(), case["expected"]
+        tally, expected = MatchCounts(), case["expected"]
         for frame in case["frames"]:
             named = {str(id_): corners(box) for id_, box in enumerate(frame["box"]) if frame["score"][id_] >= 0.9}
             tally.add_frame(named, {str(id_): corners(box) for id_, box in enumerate(frame["label"]) if box})
@@ -29,7 +29,7 @@ def test_scores_agree_with_the_official_script(shared):
 
 
 def test_a_loose_box_is_both_a_false_positive_and_a_miss_but_no_wrong_name():
-    tally, square = Tally(), (0, 0, 10, 10)
+    tally, square = MatchCounts(), (0, 0, 10, 10)
     tally.add_frame(
         {"hit": square, "loose": (0, 0, 10, 4), "invented": square},
         dict.fromkeys(("hit", "loose", "missed", "too"), square),
@@ -41,7 +41,7 @@ def test_a_loose_box_is_both_a_false_positive_and_a_miss_but_no_wrong_name():
 
 
 def test_nothing_scores_zero():
-    assert set(Tally().scores().values()) == {0}
+    assert set(MatchCounts().scores().values()) == {0}
 
 
 def test_average_precision():
@@ -69,7 +69,7 @@ def test_the_tracking_scores_are_those_of_trackeval():
 
 
 def test_a_false_obstacle_on_land_is_not_counted_and_q_is_the_product():
-    mask, scenes = np.ones((100, 100), np.uint8), SceneTally()
+    mask, scenes = np.ones((100, 100), np.uint8), SceneCounts()
     mask[:20], mask[20:40], mask[60:70, 10:20] = 2, 0, 0
     boat, speck = [10, 60, 20, 70], [80, 80, 82, 82]
     found = [[13, 60, 23, 70], [50, 22, 60, 38], [50, 60, 60, 70], [11, 61, 15, 65]]

@@ -10,7 +10,7 @@ import pytest
 from vision_chart_assoc.association.horizon_model import best_matches
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import QueryMlp, project
-from vision_chart_assoc.association.queries import Errors, Queries
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.detection.bands import plan_bands
@@ -24,7 +24,7 @@ from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.simulation.objects.craft import draw_vessel
 from vision_chart_assoc.simulation.objects.marks import draw_mark
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.panorama import Prop
 from vision_chart_assoc.simulation.rendering.photograph import Exposure
 from vision_chart_assoc.simulation.rendering.weather import random_weather
@@ -32,8 +32,8 @@ from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
 
-ERRORS = Errors.of(VesselConfig())
-CLEAR_DAY = replace(random_weather(Chance(1)), light=np.ones(3), visibility_m=1e5, glitter=0.0)
+ERRORS = SensorSigmas.of(VesselConfig())
+CLEAR_DAY = replace(random_weather(RandomGenerator(1)), light=np.ones(3), visibility_m=1e5, glitter=0.0)
 RED, GREEN = (Mark(colour, 0, 0, kind="buoy", shape="pillar", colours=(colour,)) for colour in ("red", "green"))
 
 
@@ -52,7 +52,8 @@ def view_of(size, field_deg, height_m, roll_deg=0, pitch_deg=0, yaw_deg=0, **len
 def photograph(view, queries, height_m=4):
     rows = zip(queries.marks, queries.range_m, queries.bearing_rad, strict=True)
     taken = Exposure(view).take(
-        CLEAR_DAY, [Prop(draw_mark(Chance(2), mark, 400), -to, far, height_m, mark=mark) for mark, far, to in rows]
+        CLEAR_DAY,
+        [Prop(draw_mark(RandomGenerator(2), mark, 400), -to, far, height_m, mark=mark) for mark, far, to in rows],
     )
     image = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8)
     return image, {each.prop.mark.id: each.box for each in taken.marks}
@@ -94,7 +95,7 @@ def test_nothing_is_named_on_empty_water_or_when_virtual_or_when_two_marks_fit_o
     assert not associate(model, image, view, replace(one, marks=[replace(RED, virtual=True)])).scores.any()
     assert not associate(model, photograph(view, one.take([]))[0], view, one).visible.any()
     assert not associate(model, image * 0, view, one).visible.any()
-    uncharted = associate(model, image, view, one.take(np.zeros(0, int))).survey.marks
+    uncharted = associate(model, image, view, one.take(np.zeros(0, int))).detections.marks
     assert box.iou(uncharted.boxes[0], truth["red"]) > 0.5
 
 
@@ -103,14 +104,14 @@ def test_the_mask_the_horizon_and_a_boat_come_from_the_same_frame(model):
         view_of((960, 540), 70, 3, roll_deg=4),
         CLEAR_DAY,
     )
-    taken = Exposure(view).take(weather, [Prop(draw_vessel(Chance(3), 200), 0.2, 120, 5, craft=True)])
+    taken = Exposure(view).take(weather, [Prop(draw_vessel(RandomGenerator(3), 200), 0.2, 120, 5, craft=True)])
     askew = replace(view, attitude=Attitude(math.radians(4.6), math.radians(0.5)))
     image, nothing = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8), Queries([], np.empty(0), np.empty(0))
-    survey = associate(model, image, askew, nothing).survey
-    assert (survey.surfaces.mask() == taken.surfaces % 3).mean() > 0.98
-    horizon = survey.surfaces.sea_horizon()
+    detections = associate(model, image, askew, nothing).detections
+    assert (detections.segmentation.mask() == taken.segmentation % 3).mean() > 0.98
+    horizon = detections.segmentation.sea_horizon()
     assert len(horizon) >= 5 and abs(view.directions(horizon)[1] * view.camera.fy).max() < 1.5
-    assert box.iou(survey.obstacles, taken.craft[0].box).max() > 0.3
+    assert box.iou(detections.obstacles, taken.craft[0].box).max() > 0.3
 
 
 def test_int8_scores_what_fp32_does(data_set, vca):

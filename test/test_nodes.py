@@ -42,7 +42,7 @@ from vision_chart_assoc.replay.records import result_record
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.ros.base_node import LATCHED, drain, make, message_type
 from vision_chart_assoc.ros.harness.live_replay import play_live
-from vision_chart_assoc.ros.harness.node_harness import Stage
+from vision_chart_assoc.ros.harness.node_harness import NodeHarness
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
 from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.sensors.images import decode_image
@@ -63,16 +63,16 @@ def chart(shot, tmp_path_factory):
 
 @contextmanager
 def launched(shot, log, **given):
-    with log.open("w") as file, Stage(file) as stage:
-        rig = Rig(stage, shot)
+    with log.open("w") as file, NodeHarness(file) as harness:
+        rig = Rig(harness, shot)
         rig.plans, rig.log, rig.sim_time = vessel_plan(given), log, "use_sim_time" in given
         try:
             for plan in rig.plans:
-                stage.start(plan)
+                harness.start(plan)
             yield rig
         finally:
             rig.close()
-        assert [stage.stop(name) for name in list(stage.processes)] == [0] * len(rig.plans)
+        assert [harness.stop(name) for name in list(harness.processes)] == [0] * len(rig.plans)
     assert "Traceback" not in log.read_text()
 
 
@@ -183,7 +183,7 @@ class TestOneVessel:
     def test_a_subscriber_that_cannot_match_is_pointed_out(self, rig):
         subscription = rig.listen("buoys/detections", "vision_chart_assoc/msg/BuoyDetectionArray", print, LATCHED)
         rig.wait(lambda: "qos: stage asks for transient-local" in rig.message())
-        rig.stage.node.destroy_subscription(subscription)
+        rig.harness.node.destroy_subscription(subscription)
 
     def test_an_optional_input_of_the_wrong_type_is_pointed_out(self, rig):
         rig.wait(
@@ -195,14 +195,14 @@ class TestOneVessel:
         rig.republish("nmea")
 
     def test_the_overlay_works_only_while_listened_to(self, rig):
-        assert rig.facts("overlay_node")["drawing"] == "False" and rig.stage.node.count_subscribers("image_raw") == 1
+        assert rig.facts("overlay_node")["drawing"] == "False" and rig.harness.node.count_subscribers("image_raw") == 1
         kinds = {"overlay": "sensor_msgs/msg/Image", "overlay/compressed": "sensor_msgs/msg/CompressedImage"}
         kinds.update(markers="visualization_msgs/msg/MarkerArray", points="sensor_msgs/msg/PointCloud2")
         heard = {topic: [] for topic in kinds}
         subscriptions = [rig.listen(f"buoys/{topic}", kind, heard[topic].append) for topic, kind in kinds.items()]
         rig.wait(lambda: len(heard["overlay"]) >= 20 and all(heard.values()))
         for subscription in subscriptions:
-            rig.stage.node.destroy_subscription(subscription)
+            rig.harness.node.destroy_subscription(subscription)
         result, cloud, markers = rig.results[-1], heard["points"][-1], heard["markers"][-1].markers
         assert (decode_image(heard["overlay"][-1]) != rig.image).any(axis=2).sum() > 10_000
         assert decode_image(heard["overlay/compressed"][-1]).shape == (360, 640, 3)
@@ -213,7 +213,7 @@ class TestOneVessel:
         assert (math.hypot(x - 2, y), math.atan2(y, x - 2)) == pytest.approx(
             (result.seen[0].range_m, result.seen[0].bearing_rad), rel=1e-3
         )
-        rig.wait(lambda: rig.stage.node.count_subscribers("image_raw") == 1)
+        rig.wait(lambda: rig.harness.node.count_subscribers("image_raw") == 1)
 
     def test_the_watch_is_published_and_can_be_reset(self, rig):
         kinds = {"status": "MarkStatusArray", "sensor_bias": "SensorBias", "obstacles": "ObstacleArray"}
@@ -238,7 +238,7 @@ class TestOneVessel:
             lambda: rig.send("buoys/reset", types.make("std_msgs/msg/Empty")) or "are reset" in rig.log.read_text()
         )
         for subscription in subscriptions:
-            rig.stage.node.destroy_subscription(subscription)
+            rig.harness.node.destroy_subscription(subscription)
 
     def test_ais_and_a_users_own_list_join_the_chart(self, rig, shot):
         def statuses():
@@ -262,9 +262,9 @@ class TestOneVessel:
 
     def test_a_restarted_chart_node_is_heard_again(self, rig, tmp_path, shot):
         write_geojson(tmp_path / "new.geojson", [replace(mark, name=f"New {mark.name}") for mark in shot.marks.marks])
-        assert rig.stage.stop("chart_node") == 0
+        assert rig.harness.stop("chart_node") == 0
         assert all(result.seen for result in rig.next_results())
-        rig.stage.start(NodePlan("chart_node", "chart_node", {"chart": str(tmp_path / "new.geojson")}))
+        rig.harness.start(NodePlan("chart_node", "chart_node", {"chart": str(tmp_path / "new.geojson")}))
         rig.wait(lambda: any(each.mark.name.startswith("New") for each in rig.results[-1].seen))
 
 
@@ -332,16 +332,16 @@ def test_a_bad_parameter_is_refused_at_start(node, parameter, cause, monkeypatch
 
 def test_a_backlog_of_samples_is_cleared_before_the_next_frame(monkeypatch):
     monkeypatch.setattr("vision_chart_assoc.ros.base_node._DRAIN_S", 60)
-    with Stage() as stage:
+    with NodeHarness() as harness:
         node, executor = (
-            rclpy.create_node("slow", context=stage.node.context),
-            SingleThreadedExecutor(context=stage.node.context),
+            rclpy.create_node("slow", context=harness.node.context),
+            SingleThreadedExecutor(context=harness.node.context),
         )
         executor.add_node(node)
         heard, kind = [], message_type("std_msgs/msg/Float64")
         node.create_subscription(kind, "samples", heard.append, 100)
         publisher = node.create_publisher(kind, "samples", 100)
-        assert stage.wait_until(publisher.get_subscription_count, 30)
+        assert harness.wait_until(publisher.get_subscription_count, 30)
         for index in range(50):
             publisher.publish(make("std_msgs/msg/Float64", data=float(index)))
         assert publisher.wait_for_all_acked()
@@ -355,16 +355,16 @@ def test_the_player_starts_a_ros1_bag_that_opens_with_an_unknown_type(tmp_path):
         writer.write(writer.add_connection("/helm", "boat/msg/Helm", msgdef="int8 order", md5sum="0" * 32), 1, b"\0")
         data = types.typestore().cdr_to_ros1(types.serialise(imu), imu.__msgtype__)
         writer.write(writer.add_connection("/imu", imu.__msgtype__, typestore=store), 2, data)
-    with Stage() as stage:
-        player = Player(stage.node, tmp_path / "old.bag", VesselConfig())
+    with NodeHarness() as harness:
+        player = Player(harness.node, tmp_path / "old.bag", VesselConfig())
         assert next(player.wait_for_nodes(30))
         assert [topic for _, topic, _ in player.play(1.0)] == ["/imu"]
 
 
 def assert_live_equals_replay(bag, chart, folder, vca):
     vca("replay", bag, "--chart", chart, "--out", folder, "--no-video")
-    with Stage() as stage:
-        live = [result_record(result) for result, _ in play_live(stage, bag, chart, lockstep=True)]
+    with NodeHarness() as harness:
+        live = [result_record(result) for result, _ in play_live(harness, bag, chart, lockstep=True)]
     replayed = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
     assert [(frame["stamp"], frame["valid"]) for frame in live] == [(frame["stamp"], True) for frame in replayed]
     for ours, theirs in zip(live, replayed, strict=True):

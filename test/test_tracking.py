@@ -65,7 +65,7 @@ def test_a_healthy_voyage_keeps_its_ids_through_a_turn_and_raises_nothing():
     assert not sailing.wrong_names and not any(map(sailing.alerts, ALERTS))
     assert {result.check.agreement for result in sailing.results[10:]} == {Agreement.AGREES}
     assert sum(len(result.seen) for result in sailing.results) > 0.8 * sum(map(len, sailing.truths))
-    assert len(sailing.pipeline.watch._tracks.rows) < 30
+    assert len(sailing.pipeline.tracker._tracks.rows) < 30
 
 
 def test_a_mark_that_passes_behind_a_ship_keeps_its_id_and_a_blip_gets_no_name():
@@ -89,7 +89,7 @@ def test_two_marks_that_cannot_be_told_apart_say_so():
 def test_a_model_that_offers_only_its_answers_is_tracked_too():
     sailing = Sailing(seconds=15)
     associate = sailing.pipeline.model.associate
-    sailing.pipeline.model.associate = lambda *inputs: replace(associate(*inputs), survey=None, probabilities=None)
+    sailing.pipeline.model.associate = lambda *inputs: replace(associate(*inputs), detections=None, probabilities=None)
     assert len(sailing.sail().results[-1].seen) >= 4 and not sailing.wrong_names
     assert sailing.results[-1].bias.pitch_rad.determined and sailing.pipeline.mask() is None
 
@@ -110,14 +110,14 @@ def test_a_wrong_name_is_taken_back():
 @pytest.mark.parametrize("feedback", [True, False])
 def test_a_heading_bias_and_a_late_clock_are_found(feedback):
     sailing = sailed("heading-bias=5", "clock-offset=0.2", tracking={"feedback": feedback})
-    bias, at, raw = sailing.results[-1].bias, sailing.pipeline.glimpse.at, sailing.pipeline.uncorrected
+    bias, at, raw = sailing.results[-1].bias, sailing.pipeline.measurements.at, sailing.pipeline.uncorrected
     assert abs(heading_error_deg(sailing)) < min(0.5, 1.96 * math.degrees(bias.heading_rad.deviation))
     assert bias.clock_s.value == pytest.approx(0.2, abs=0.03 if feedback else 1.96 * bias.clock_s.deviation)
     assert bias.clock_s.determined
     assert (at.view != raw.view) == bias.fed_back == feedback
     assert Fault.COMPASS_DISAGREES in faults_found(sailing) and not any(map(sailing.alerts, ALERTS))
     sailing.pipeline.reset()
-    assert not faults_found(sailing) and sailing.pipeline.watch.lateness_s == (0, 0)
+    assert not faults_found(sailing) and sailing.pipeline.tracker.lateness_s == (0, 0)
 
 
 def test_with_nothing_in_view_nothing_is_determined():

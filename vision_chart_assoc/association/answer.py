@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.detection.detector import Survey
+from vision_chart_assoc.detection.detector import Detections
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,6 @@ class Association:
     bearing_rad: np.ndarray
     slope: np.ndarray
     """Of the box's waterline."""
-    survey: Survey | None = None
+    detections: Detections | None = None
     probabilities: np.ndarray | None = None
     """Over the survey's marks, and last over "none"."""

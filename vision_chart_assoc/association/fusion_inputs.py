@@ -5,7 +5,7 @@ Bearings are from the camera's axis, so that they never wrap.
 
 import numpy as np
 
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.detection.candidates import Candidates
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
@@ -24,6 +24,6 @@ def candidate_rows(view: View, candidates: Candidates) -> np.ndarray:
     return np.column_stack(columns).astype(np.float32)
 
 
-def setting_row(view: View, errors: Errors) -> np.ndarray:
+def setting_row(view: View, errors: SensorSigmas) -> np.ndarray:
     row = (errors.heading_rad, errors.tilt_rad, errors.position_m, view.camera.fy, *view.sides_rad)
     return np.array(row, np.float32)

@@ -7,8 +7,8 @@ import numpy as np
 from vision_chart_assoc.association import fusion_inputs
 from vision_chart_assoc.association.answer import Association
 from vision_chart_assoc.association.projection import Prior, could_be_in_view
-from vision_chart_assoc.association.queries import Errors, Queries
-from vision_chart_assoc.detection.detector import Finder
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
+from vision_chart_assoc.detection.detector import Detector
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import ONE_CORE, Network, Runtime
@@ -20,8 +20,8 @@ MOST_QUERIES = 256
 class HorizonModel:
     def __init__(self, folder: Path, info: ModelInfo, runtime: Runtime) -> None:
         self.folder, self.info = folder, info
-        self._finder = Finder(folder, runtime)
-        self.provider = self._finder.provider
+        self._detector = Detector(folder, runtime)
+        self.provider = self._detector.provider
         # Hundreds of tiny operations: neither threads nor a GPU make them faster.
         self._fusion = Network(folder / "fusion.onnx", ONE_CORE)
 
@@ -29,16 +29,18 @@ class HorizonModel:
         """Where an 8 m beacon is 4 pixels tall, which is the least that the model finds."""
         return 2 * view.camera.fy
 
-    def select(self, view: View, queries: Queries, errors: Errors) -> np.ndarray:
+    def select(self, view: View, queries: Queries, errors: SensorSigmas) -> np.ndarray:
         """Which of the marks round a vessel to ask about."""
         return could_be_in_view(view, queries, errors)
 
-    def associate(self, image: np.ndarray, view: View, queries: Queries, prior: Prior, errors: Errors) -> Association:
+    def associate(
+        self, image: np.ndarray, view: View, queries: Queries, prior: Prior, errors: SensorSigmas
+    ) -> Association:
         """`image` is BGR bytes of the size that `view.camera` states."""
         asked = np.flatnonzero(self.select(view, queries, errors) & queries.physical())
         asked = asked[np.argsort(queries.range_m[asked], kind="stable")[:MOST_QUERIES]]
-        survey = self._finder.find(image, view, errors.tilt_rad, prior.bearing_rad[asked])
-        candidates = survey.marks
+        detections = self._detector.find(image, view, errors.tilt_rad, prior.bearing_rad[asked])
+        candidates = detections.marks
         probabilities = np.zeros((len(queries), len(candidates) + 1), np.float32)
         probabilities[:, -1] = 1
         if len(asked) and len(candidates):
@@ -53,7 +55,7 @@ class HorizonModel:
         offers = np.column_stack([candidates.boxes, candidates.bearing_rad, candidates.slope])
         chosen = np.vstack([offers, np.zeros(6)])[np.where(scores > 0, matches, -1)]
         visible = scores >= self.info.threshold
-        return Association(scores, visible, chosen[:, :4], chosen[:, 4], chosen[:, 5], survey, probabilities)
+        return Association(scores, visible, chosen[:, :4], chosen[:, 4], chosen[:, 5], detections, probabilities)
 
 
 def best_matches(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from vision_chart_assoc.association.answer import Association
 from vision_chart_assoc.association.projection import Prior
-from vision_chart_assoc.association.queries import Errors, Queries
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude, euler_angles, rotation, wrap
 from vision_chart_assoc.geometry.camera import Camera
@@ -42,10 +42,12 @@ class PaperModel:
     def reach_m(self, view: View) -> float:
         return _REACH_M
 
-    def select(self, view: View, queries: Queries, errors: Errors) -> np.ndarray:
+    def select(self, view: View, queries: Queries, errors: SensorSigmas) -> np.ndarray:
         return is_aton_query(queries.range_m, wrap(queries.bearing_rad - view.mount.yaw_rad))
 
-    def associate(self, image: np.ndarray, view: View, queries: Queries, prior: Prior, errors: Errors) -> Association:
+    def associate(
+        self, image: np.ndarray, view: View, queries: Queries, prior: Prior, errors: SensorSigmas
+    ) -> Association:
         """Warps the frame to the model's own camera, turned the way this one is, and the boxes back."""
         mount, camera = view.mount, self.camera
         roll, pitch, yaw = euler_angles(view.attitude.tilt() @ rotation(0, 0, mount.yaw_rad))

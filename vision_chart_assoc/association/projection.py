@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vision_chart_assoc.association.queries import Errors, Queries
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
@@ -87,7 +87,7 @@ def project(view: View, queries: Queries, query_mlp: QueryMlp | None = None) -> 
     return Prior(bearing_rad, slope, view.pixels(bearing_rad, slope))
 
 
-def could_be_in_view(view: View, queries: Queries, errors: Errors) -> np.ndarray:
+def could_be_in_view(view: View, queries: Queries, errors: SensorSigmas) -> np.ndarray:
     """A mark charted just outside the frame may well be inside it, and must be able to claim its object."""
     starboard, port = view.sides_rad
     slack = 3 * np.hypot(errors.heading_rad, errors.position_m / np.maximum(queries.range_m, 1))

@@ -13,7 +13,7 @@ from vision_chart_assoc.geometry.geodesy import range_and_bearing
 
 
 @dataclass(frozen=True)
-class Errors:
+class SensorSigmas:
     """One standard deviation of what the sensors and the chart get wrong."""
 
     heading_rad: float
@@ -21,7 +21,7 @@ class Errors:
     position_m: float
 
     @classmethod
-    def of(cls, config: VesselConfig, fix_error_m: float = 0.0) -> "Errors":
+    def of(cls, config: VesselConfig, fix_error_m: float = 0.0) -> "SensorSigmas":
         heading_rad, tilt_rad = math.radians(config.heading.error_deg), math.radians(config.imu.error_deg)
         return cls(heading_rad, tilt_rad, max(config.gnss.error_m, fix_error_m))
 

@@ -128,17 +128,23 @@ def _named_frames(playback: Playback, setup: Setup) -> list[_Frame]:
     pipeline, frames = Pipeline(replace(config, tracking=VesselConfig().tracking), playback.camera), []
     for event in playback.frames(pipeline.inputs, _EVERY_S):
         pipeline.process(event.message, event.now_s)
-        glimpse, at = pipeline.glimpse, pipeline.uncorrected
-        if not (glimpse and at and pipeline.watch and at.view.camera == setup.camera):
+        measurements, at = pipeline.measurements, pipeline.uncorrected
+        if not (measurements and at and pipeline.tracker and at.view.camera == setup.camera):
             continue
         if pairs := [
-            pair for pair in pipeline.watch.sure_of(glimpse) if _is_whole(glimpse.objects.boxes[pair[1]], at.view)
+            pair
+            for pair in pipeline.tracker.sure_of(measurements)
+            if _is_whole(measurements.objects.boxes[pair[1]], at.view)
         ]:
-            marks, objects = [glimpse.queries.marks[query] for query, _ in pairs], [each for _, each in pairs]
+            marks, objects = [measurements.queries.marks[query] for query, _ in pairs], [each for _, each in pairs]
             queries = Queries.towards(marks, at.lat, at.lon, at.view.attitude.heading_rad)
             kept = replace(at, image=np.empty(0), late_s=at.late_s + setup.late_s)
             frames.append(
-                _Frame(kept, queries, _feet(glimpse.objects.boxes[objects], glimpse.objects.size_px[objects], at.view))
+                _Frame(
+                    kept,
+                    queries,
+                    _feet(measurements.objects.boxes[objects], measurements.objects.size_px[objects], at.view),
+                )
             )
         if len(frames) == _MOST_FRAMES:
             break

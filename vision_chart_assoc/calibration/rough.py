@@ -33,9 +33,9 @@ def calibrate_roughly(playback: Playback) -> tuple[Setup, Setup]:
     frames, heights_px, charts, stated, reason = [], [], [], None, "It has no frames."
     for event in playback.frames(pipeline.inputs, _EVERY_S):
         reason = pipeline.process(event.message, event.now_s).reason or reason
-        if (glimpse := pipeline.glimpse) is None:
+        if (measurements := pipeline.measurements) is None:
             continue
-        at, objects = glimpse.at, glimpse.objects
+        at, objects = measurements.at, measurements.objects
         stated = stated or Setup(at.view.camera, at.view.mount)
         likely = (objects.evidence[:, 1] > _LIKELY_LOGIT) & (objects.size_px[:, 1] > _SMALLEST_PX)
         near = [

@@ -47,10 +47,10 @@ def evaluate(arguments: argparse.Namespace) -> None:
         tally_by_distance,
         tally_by_height,
     )
-    from vision_chart_assoc.evaluation.scene_metrics import SceneTally
+    from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 
     folder, running = _run(arguments, labelled=True)
-    outcomes = list(score_scenes(folder, running, scenes := SceneTally()))
+    outcomes = list(score_scenes(folder, running, scenes := SceneCounts()))
     total = tally(outcomes)
     if arguments.report:
         from vision_chart_assoc.evaluation.folder_report import write_report

@@ -121,11 +121,11 @@ def _bench_node(arguments: argparse.Namespace) -> dict[str, Any]:
         raise InputError("--node needs ROS and the built package: run `make setup`, then `source install/setup.bash`.")
     from vision_chart_assoc.evaluation.benchmark import render_shots
     from vision_chart_assoc.ros.harness.live_benchmark import time_node
-    from vision_chart_assoc.ros.harness.node_harness import Stage
+    from vision_chart_assoc.ros.harness.node_harness import NodeHarness
 
     (shot,) = render_shots(_plan(arguments), arguments.queries, voyages=1, frames=1)
-    with Stage(log=sys.stderr) as stage:
-        timing = time_node(stage, arguments.model, shot, arguments.node, 30.0, arguments.dropouts)
+    with NodeHarness(log=sys.stderr) as harness:
+        timing = time_node(harness, arguments.model, shot, arguments.node, 30.0, arguments.dropouts)
     return {
         "frames sent, answered, valid": [timing.sent, timing.answered, timing.valid],
         "rate (Hz)": round(timing.rate_hz, 1),

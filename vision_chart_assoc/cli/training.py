@@ -10,7 +10,7 @@ from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
     from vision_chart_assoc.datasets.aton import AtonFolder
-    from vision_chart_assoc.evaluation.metrics import Tally
+    from vision_chart_assoc.evaluation.metrics import MatchCounts
     from vision_chart_assoc.learning.paper.networks import PublishedQueryMlp
 
 _PUBLISHED = {
@@ -203,7 +203,7 @@ def _train_detr(
     mlp: "PublishedQueryMlp | None",
     out: Path,
     checkpoint: Path,
-) -> "Tally":
+) -> "MatchCounts":
     from vision_chart_assoc.learning.paper.networks import Architecture
     from vision_chart_assoc.learning.paper.training import DetrRecipe, train_detr
 

@@ -39,13 +39,13 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
                 continue
             result = pipeline.process(event.message, event.now_s)
             reason = result.reason or reason
-            if pipeline.glimpse is None:
+            if pipeline.measurements is None:
                 continue
-            observation = pipeline.glimpse.at
+            observation = pipeline.measurements.at
             first = first or observation.view
             if observation.view.camera != first.camera:
                 continue
-            due_s, stem, queries = event.now_s + every_s - 1e-3, f"{len(frames):05}", pipeline.glimpse.queries
+            due_s, stem, queries = event.now_s + every_s - 1e-3, f"{len(frames):05}", pipeline.measurements.queries
             queries = queries.take(np.flatnonzero(queries.physical()))
             write_sample(
                 folder, stem, observation.image, observation.view.attitude, (observation.lat, observation.lon), queries

@@ -55,7 +55,7 @@ def first_of_each(same: np.ndarray) -> np.ndarray:
     return np.array(kept, bool)
 
 
-def wholes(boxes: np.ndarray) -> np.ndarray:
+def non_maximum_suppression(boxes: np.ndarray) -> np.ndarray:
     """Which of these boxes, best first, neither repeat an earlier one nor are part of it."""
     areas = box.areas(boxes)
     return first_of_each(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vision_chart_assoc.detection.bands import Band, Horizon, horizon_margin_px, plan_bands
-from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates, first_of_each, wholes
+from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates, first_of_each, non_maximum_suppression
 from vision_chart_assoc.detection.proposals import (
     CRAFT,
     MARKS,
@@ -18,7 +18,7 @@ from vision_chart_assoc.detection.proposals import (
     surroundings,
 )
 from vision_chart_assoc.detection.pyramid import Pyramid, from_patch, patch_steps
-from vision_chart_assoc.detection.segmentation import Surfaces
+from vision_chart_assoc.detection.segmentation import Segmentation
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.inference.runtime import Network, Runtime
@@ -31,11 +31,11 @@ _BOX, _LOGIT, _AROUND = slice(0, 4), 4, slice(5, None)
 
 
 @dataclass(frozen=True)
-class Survey:
+class Detections:
     objects: Candidates
     """The candidates for marks, then the craft."""
     mark_count: int
-    surfaces: Surfaces
+    segmentation: Segmentation
 
     @property
     def marks(self) -> Candidates:
@@ -47,7 +47,7 @@ class Survey:
         return self.objects.boxes[(np.arange(len(self.objects)) >= self.mark_count) | (self.objects.evidence[:, 1] > 0)]
 
 
-class Finder:
+class Detector:
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         # The finest band is half of the work, so it has half of the cores while the others are cut and read.
         self._helper = ThreadPoolExecutor(1) if runtime.cores > 1 else None
@@ -56,7 +56,7 @@ class Finder:
         self._refiner = Network(runtime.choose(folder / "refiner.onnx"), runtime)
         self.provider = self._proposer.provider
 
-    def find(self, image: np.ndarray, view: View, tilt_sd_rad: float, expected_rad: np.ndarray) -> Survey:
+    def find(self, image: np.ndarray, view: View, tilt_sd_rad: float, expected_rad: np.ndarray) -> Detections:
         """`expected_rad` are the bearings of charted marks. They only decide what to keep of a crowded frame."""
         pyramid = Pyramid(image)
         horizon, bands = plan_bands(view, tilt_sd_rad)
@@ -80,8 +80,10 @@ class Finder:
             view, horizon.tilt_rad, np.concatenate([boxes, craft[:, _BOX]]), np.concatenate([evidence, craft_evidence])
         )
         margin_px, size = horizon_margin_px(view, tilt_sd_rad) + 8, (view.camera.width, view.camera.height)
-        surfaces = Surfaces(horizon, margin_px, size, bands, [output[SURFACES] for output in outputs], strips[0])
-        return Survey(found, len(boxes), surfaces)
+        segmentation = Segmentation(
+            horizon, margin_px, size, bands, [output[SURFACES] for output in outputs], strips[0]
+        )
+        return Detections(found, len(boxes), segmentation)
 
     def _read(self, pyramid: Pyramid, horizon: Horizon, band: Band) -> tuple[np.ndarray, ...]:
         """The band's pixels, the proposer's output, and its tables of marks and of craft, with level boxes."""
@@ -115,7 +117,7 @@ class Finder:
         # Of a whole mark and a part of it that looks like one, the whole should win.
         order = np.argsort(-evidence[:, :3].sum(axis=1) - 2 * np.log(boxes[:, 3] - boxes[:, 1]))
         order = order[evidence[order, 1] > _FAINTEST_LOGIT]
-        order = order[wholes(boxes[order])]
+        order = order[non_maximum_suppression(boxes[order])]
         return boxes[order], evidence[order]
 
 
@@ -140,4 +142,4 @@ def _whole_craft(craft: np.ndarray, marks: np.ndarray) -> np.ndarray:
     needed = -0.65 - 0.35 * np.log(box.sizes(craft[:, _BOX]).max(axis=1) / 32)
     craft = craft[(craft[:, _LOGIT] > needed) & ~(box.iou(craft[:, None, _BOX], marks) > 0.3).any(axis=1)]
     craft = craft[np.argsort(-craft[:, _LOGIT] - 0.5 * np.log(box.areas(craft[:, _BOX])))[:_MOST_CRAFT]]
-    return craft[wholes(craft[:, _BOX])]
+    return craft[non_maximum_suppression(craft[:, _BOX])]

@@ -17,7 +17,7 @@ _EDGE_REACH_PX, _LEAST_EDGE, _EDGE_SHARE = 7, 12.0, 0.55
 
 
 @dataclass(frozen=True)
-class Surfaces:
+class Segmentation:
     horizon: Horizon
     margin_px: float
     """How far the true horizon may be from `horizon`."""

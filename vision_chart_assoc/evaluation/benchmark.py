@@ -96,16 +96,16 @@ def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> Pipel
         pipeline.receive(Role.FIX, types.fix_message(stamp_s, *shot.position), stamp_s)
         message = types.image_message(stamp_s, shot.image)
         # Tracking is timed by doing its part again, on a copy of the watch as it was.
-        watch, began_s = copy.deepcopy(pipeline.watch), time.perf_counter()
+        tracker, began_s = copy.deepcopy(pipeline.tracker), time.perf_counter()
         result = pipeline.process(message, stamp_s)
         ended_s = time.perf_counter()
-        assert pipeline.glimpse and pipeline.uncorrected, result.reason
+        assert pipeline.measurements and pipeline.uncorrected, result.reason
         if (settling := settling - 1) >= 0:
             continue
         whole.append(ended_s - began_s)
-        if watch:
-            watch.correct(pipeline.uncorrected)
-            watch.update(pipeline.uncorrected, pipeline.glimpse, pipeline.inputs.mark_lists.index)
+        if tracker:
+            tracker.correct(pipeline.uncorrected)
+            tracker.update(pipeline.uncorrected, pipeline.measurements, pipeline.inputs.mark_lists.index)
         tracking.append(time.perf_counter() - ended_s)
         tracks.append(len(result.seen) + len(result.unnamed) + len(result.obstacles))
         if len(whole) == frames:

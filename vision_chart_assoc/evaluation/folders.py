@@ -11,10 +11,10 @@ from vision_chart_assoc.association.answer import Association
 from vision_chart_assoc.association.models import Model
 from vision_chart_assoc.association.paper_model import PaperModel
 from vision_chart_assoc.association.projection import QueryMlp, project
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.datasets.aton import AtonFolder, Sample
-from vision_chart_assoc.evaluation.metrics import Tally
-from vision_chart_assoc.evaluation.scene_metrics import SceneTally
+from vision_chart_assoc.evaluation.metrics import MatchCounts
+from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.util.errors import InputError
 
@@ -52,7 +52,10 @@ class Outcome:
 def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
     if not isinstance(model, PaperModel):
         folder.require_camera()
-    errors, query_mlp = Errors.of(folder.config), QueryMlp(folder.camera.query_mlp) if folder.camera.query_mlp else None
+    errors, query_mlp = (
+        SensorSigmas.of(folder.config),
+        QueryMlp(folder.camera.query_mlp) if folder.camera.query_mlp else None,
+    )
     # Every table is read first, so that a fault in the last is not found an hour in.
     for sample in tqdm([folder.read(stem) for stem in folder.stems], unit="frame", disable=None, leave=False):
         image, view = folder.image(sample.stem), sample.view
@@ -70,42 +73,42 @@ def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
         )
 
 
-def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: SceneTally) -> Iterator[Outcome]:
+def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: SceneCounts) -> Iterator[Outcome]:
     """Adds to `scenes` whatever the folder has truth for, and lets go of the bands, which are large."""
     for each in outcomes:
-        if survey := each.found.survey:
+        if detections := each.found.detections:
             mask, obstacles = folder.mask(each.sample), folder.boxes("obstacles", each.sample)
             if mask is not None:
-                scenes.add_mask(survey.surfaces.mask(), mask)
+                scenes.add_mask(detections.segmentation.mask(), mask)
             if obstacles is not None:
-                scenes.add_boxes(survey.obstacles, obstacles, mask)
-        yield Outcome(each.sample, replace(each.found, survey=None))
+                scenes.add_boxes(detections.obstacles, obstacles, mask)
+        yield Outcome(each.sample, replace(each.found, detections=None))
 
 
-def tally_by_height(outcomes: list[Outcome]) -> dict[int, Tally]:
+def tally_by_height(outcomes: list[Outcome]) -> dict[int, MatchCounts]:
     """Of the labelled marks alone, by the power of two that their height in pixels reaches."""
-    bins: dict[int, Tally] = {}
+    bins: dict[int, MatchCounts] = {}
     for each in outcomes:
         named, iou = each.found.visible[each.labelled], each.iou[each.labelled]
         edges = 2 ** np.log2(box.sizes(each.sample.labelled()[1])[:, 1].clip(4, 64)).astype(int)
         for edge in np.unique(edges).tolist():
-            bins.setdefault(edge, Tally()).add(named[edges == edge], edges[edges == edge] > 0, iou[edges == edge])
+            bins.setdefault(edge, MatchCounts()).add(named[edges == edge], edges[edges == edge] > 0, iou[edges == edge])
     return dict(sorted(bins.items()))
 
 
-def tally(outcomes: Iterable[Outcome]) -> Tally:
-    total = Tally()
+def tally(outcomes: Iterable[Outcome]) -> MatchCounts:
+    total = MatchCounts()
     for each in outcomes:
         total.add(each.found.visible, each.labelled, each.iou)
     return total
 
 
-def tally_by_distance(outcomes: list[Outcome]) -> dict[int, Tally]:
+def tally_by_distance(outcomes: list[Outcome]) -> dict[int, MatchCounts]:
     """By the near edge of each bin."""
-    bins: dict[int, Tally] = {}
+    bins: dict[int, MatchCounts] = {}
     for each in outcomes:
         edges, labelled, iou = each.sample.queries.range_m // DISTANCE_BIN_M * DISTANCE_BIN_M, each.labelled, each.iou
         for edge in np.unique(edges[labelled | each.found.visible]):
             inside = edges == edge
-            bins.setdefault(int(edge), Tally()).add(each.found.visible[inside], labelled[inside], iou[inside])
+            bins.setdefault(int(edge), MatchCounts()).add(each.found.visible[inside], labelled[inside], iou[inside])
     return dict(sorted(bins.items()))

@@ -13,7 +13,7 @@ _WRONG_OBJECT_IOU = 0.1
 
 
 @dataclass
-class Tally:
+class MatchCounts:
     """Counts pooled over frames."""
 
     hits: int = 0
@@ -42,8 +42,8 @@ class Tally:
         )
         self.add(np.isin(ids, list(named)), np.isin(ids, list(labels)), box.iou(ours, theirs))
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+    def __add__(self, other: "MatchCounts") -> "MatchCounts":
+        return MatchCounts(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def __str__(self) -> str:
         return ", ".join(f"{name} {value:.3f}" for name, value in {**self.scores(), "wrong": self.wrong_share}.items())

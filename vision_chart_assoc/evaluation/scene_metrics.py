@@ -14,7 +14,7 @@ _CLASSES = 3
 
 
 @dataclass
-class SceneTally:
+class SceneCounts:
     hits: int = 0
     false: int = 0
     missed: int = 0

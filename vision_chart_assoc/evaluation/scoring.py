@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.evaluation.metrics import MatchCounts
 from vision_chart_assoc.evaluation.tracking_metrics import Boxes, TrackCounts, count_tracks
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.results import Detection, FrameResult, Object, Status
@@ -24,7 +24,7 @@ class Scorer:
 
     smallest_px: float = 0.0
     """Marks under this height do not count either, nor do false tracks."""
-    tally: Tally = field(default_factory=Tally)
+    tally: MatchCounts = field(default_factory=MatchCounts)
     frames: list[tuple[Boxes, Boxes]] = field(default_factory=list)
 
     def add(self, result: FrameResult, truth: FrameResult) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.evaluation.metrics import MatchCounts
 from vision_chart_assoc.evaluation.scoring import Scorer
 from vision_chart_assoc.evaluation.tracking_metrics import TrackCounts
 from vision_chart_assoc.evaluation.trial_record import LARGER_PX, TrialRecord
@@ -105,8 +105,8 @@ def table(records: Records) -> Iterator[str]:
             )
 
 
-def _pooled(scorers: Sequence[Scorer]) -> tuple[Tally, dict[str, float]]:
-    tally = sum((each.tally for each in scorers), Tally())
+def _pooled(scorers: Sequence[Scorer]) -> tuple[MatchCounts, dict[str, float]]:
+    tally = sum((each.tally for each in scorers), MatchCounts())
     return tally, {**tally.scores(), **sum((each.track_counts() for each in scorers), TrackCounts()).scores()}
 
 

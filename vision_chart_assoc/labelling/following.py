@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.labelling.tracklets import Passage, Spot
+from vision_chart_assoc.labelling.tracklets import Spot, Tracklet
 
 _MARK_PX, _SHAPE, _FOOT, _SIDE_PX = 22, (72, 96), np.array([48.0, 56.0]), 16
 _MOST_STACKED, _MARGIN_PX = 20, 3
@@ -32,9 +32,9 @@ def cut_patch(image: np.ndarray, spot: Spot) -> np.ndarray:
     return ((patch - patch.clip(np.minimum(left, right), np.maximum(left, right))) / 2).astype(np.int8)
 
 
-def follow(passage: Passage, patches: Mapping[int, np.ndarray]) -> dict[int, np.ndarray]:
+def follow(tracklet: Tracklet, patches: Mapping[int, np.ndarray]) -> dict[int, np.ndarray]:
     """The boxes that can be vouched for, by entry."""
-    nearest = passage.named[:_MOST_STACKED]
+    nearest = tracklet.named[:_MOST_STACKED]
     mean, strength = _stacked([patches[index] for index in nearest])
     if (found := _outline(strength)) is None:
         return {}
@@ -46,12 +46,12 @@ def follow(passage: Passage, patches: Mapping[int, np.ndarray]) -> dict[int, np.
         < _ALIKE
     ):
         return {}
-    labels, order, start = {}, sorted(passage.spots), nearest[len(nearest) // 2]
+    labels, order, start = {}, sorted(tracklet.spots), nearest[len(nearest) // 2]
     for indices in (order[order.index(start) :], order[order.index(start) :: -1]):
         template, last = first, start
         for index in indices:
-            spot, patch = passage.spots[index], patches[index].astype(np.float32)
-            if abs(index - last) > _LONGEST_GAP and index not in passage.named:
+            spot, patch = tracklet.spots[index], patches[index].astype(np.float32)
+            if abs(index - last) > _LONGEST_GAP and index not in tracklet.named:
                 continue
             shift, likeness, lead = _match(patch, template, window, 7 + round(3 * _MARK_PX / spot.height_px))
             look = _cut(patch, window + np.tile(shift, 2))

@@ -10,7 +10,7 @@ from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.util.errors import InputError
 
 EVERY_S = 0.45
@@ -21,7 +21,7 @@ _MOST_FRAMES = 8000
 class Entry:
     arrival_s: float
     stamp_s: float
-    glimpse: Glimpse
+    measurements: FrameMeasurements
     """Without its picture."""
     named: dict[str, int]
     """The object of each mark whose name was sure."""
@@ -30,31 +30,31 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Logbook:
+class FrameCache:
     entries: list[Entry]
     view: View
     """The camera and mount, as configured."""
     query_mlp: QueryMlp | None
 
 
-def keep_logbook(playback: Playback, model: Path) -> Logbook:
+def cache_frames(playback: Playback, model: Path) -> FrameCache:
     pipeline = Pipeline(replace(playback.config, model=str(model), tracking=VesselConfig().tracking), playback.camera)
     entries: list[Entry] = []
     first, reason = None, "It has no frames."
     for event in playback.frames(pipeline.inputs, EVERY_S):
         result = pipeline.process(event.message, event.now_s)
-        glimpse, raw, reason = pipeline.glimpse, pipeline.uncorrected, result.reason or reason
-        if not (glimpse and raw and pipeline.watch) or (first := first or raw).view.camera != raw.view.camera:
+        measurements, raw, reason = pipeline.measurements, pipeline.uncorrected, result.reason or reason
+        if not (measurements and raw and pipeline.tracker) or (first := first or raw).view.camera != raw.view.camera:
             continue
         if len(entries) == _MOST_FRAMES:
             raise InputError(f"{playback.path} is longer than the limit of an hour. Split it into several bags.")
         named = {
-            glimpse.queries.marks[query].id: row
-            for query, row in pipeline.watch.sure_of(glimpse, whatever_its_look=True)
+            measurements.queries.marks[query].id: row
+            for query, row in pipeline.tracker.sure_of(measurements, whatever_its_look=True)
         }
-        light = replace(glimpse, at=replace(glimpse.at, image=np.empty(0)), surfaces=None)
+        light = replace(measurements, at=replace(measurements.at, image=np.empty(0)), segmentation=None)
         unnamed = np.reshape([each.box for each in result.unnamed], (-1, 4))
         entries.append(Entry(event.now_s, result.stamp_s, light, named, unnamed))
     if first is None:
         raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
-    return Logbook(entries, first.view, pipeline.query_mlp_in_use)
+    return FrameCache(entries, first.view, pipeline.query_mlp_in_use)

@@ -14,8 +14,8 @@ from vision_chart_assoc.datasets.frame_folder import write_camera, write_index
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.labelling.contact_sheet import ContactSheet
 from vision_chart_assoc.labelling.following import cut_patch, follow
-from vision_chart_assoc.labelling.frame_cache import EVERY_S, Entry, Logbook, keep_logbook
-from vision_chart_assoc.labelling.tracklets import Passage, find_passages
+from vision_chart_assoc.labelling.frame_cache import EVERY_S, Entry, FrameCache, cache_frames
+from vision_chart_assoc.labelling.tracklets import Tracklet, find_tracklets
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.inputs import Inputs
@@ -42,13 +42,13 @@ def write_label_set(playbacks: Sequence[Playback], model: Path, path: Path) -> L
     frames: dict[str, dict[str, Any]] = defaultdict(dict)
     with new_folder(path) as folder:
         for number, playback in enumerate(playbacks):
-            logbook = keep_logbook(playback, model)
-            first = first or logbook
-            if (logbook.view.camera, logbook.view.mount) != (first.view.camera, first.view.mount):
+            frame_cache = cache_frames(playback, model)
+            first = first or frame_cache
+            if (frame_cache.view.camera, frame_cache.view.mount) != (first.view.camera, first.view.mount):
                 raise InputError(f"{playback.path} is from another camera or mount than {playbacks[0].path}.")
-            passages, entries = find_passages(logbook.entries), logbook.entries
-            labels, boundary = _labels(playback, logbook, passages), len(entries) * (1 - _VALIDATION_SHARE)
-            counts.marks += len(passages)
+            tracklets, entries = find_tracklets(frame_cache.entries), frame_cache.entries
+            labels, boundary = _labels(playback, frame_cache, tracklets), len(entries) * (1 - _VALIDATION_SHARE)
+            counts.marks += len(tracklets)
             # A mark belongs to the split in which it is passed, and is left out of the other.
             own = {
                 index: [each for each in found if (each[0].named[0] < boundary) == (index < boundary)]
@@ -56,22 +56,22 @@ def write_label_set(playbacks: Sequence[Playback], model: Path, path: Path) -> L
             }
             chosen = [index for index in sorted(own) if own[index]]
             for index, image in _pictures(
-                playback, logbook, chosen[:: 1 + len(chosen) * len(playbacks) // _MOST_FRAMES]
+                playback, frame_cache, chosen[:: 1 + len(chosen) * len(playbacks) // _MOST_FRAMES]
             ):
                 split, stem = "train" if index < boundary else "val", f"{number:03}_{index:05}"
-                followed = [passage.mark.id for passage, _ in own[index] if index not in passage.named]
+                followed = [tracklet.mark.id for tracklet, _ in own[index] if index not in tracklet.named]
                 ids = _write_frame(
                     folder / split,
                     stem,
                     image,
                     entries[index],
-                    {passage.mark.id: edges for passage, edges in own[index]},
+                    {tracklet.mark.id: edges for tracklet, edges in own[index]},
                 )
                 frames[split][stem] = {"stamp": entries[index].stamp_s, "chart_ids": ids, "followed": followed}
                 counts.labels[split] += len(own[index])
                 counts.followed += len(followed)
-                for passage, edges in own[index]:
-                    sheet.offer(image, edges, passage.mark.label, index not in passage.named)
+                for tracklet, edges in own[index]:
+                    sheet.offer(image, edges, tracklet.mark.label, index not in tracklet.named)
         if first is None or any(counts.labels[split] < fewest for split, fewest in _FEWEST_LABELS.items()):
             raise InputError(
                 f"The recordings gave {counts.labels['train']} labels to train on and {counts.labels['val']} to "
@@ -86,27 +86,27 @@ def write_label_set(playbacks: Sequence[Playback], model: Path, path: Path) -> L
     return counts
 
 
-def _pictures(playback: Playback, logbook: Logbook, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
-    wanted = {logbook.entries[index].arrival_s: index for index in indices}
+def _pictures(playback: Playback, frame_cache: FrameCache, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
+    wanted = {frame_cache.entries[index].arrival_s: index for index in indices}
     for event in playback.frames(Inputs(playback.config, playback.camera), EVERY_S):
         if event.now_s in wanted:
             yield wanted[event.now_s], decode_image(event.message)
 
 
 def _labels(
-    playback: Playback, logbook: Logbook, passages: list[Passage]
-) -> dict[int, list[tuple[Passage, np.ndarray]]]:
+    playback: Playback, frame_cache: FrameCache, tracklets: list[Tracklet]
+) -> dict[int, list[tuple[Tracklet, np.ndarray]]]:
     """By entry. Where two marks overlap, neither can be vouched for."""
-    patches: list[dict[int, np.ndarray]] = [{} for _ in passages]
-    for index, image in _pictures(playback, logbook, sorted({index for each in passages for index in each.spots})):
-        for passage, cut in zip(passages, patches, strict=True):
-            if index in passage.spots:
-                cut[index] = cut_patch(image, passage.spots[index])
+    patches: list[dict[int, np.ndarray]] = [{} for _ in tracklets]
+    for index, image in _pictures(playback, frame_cache, sorted({index for each in tracklets for index in each.spots})):
+        for tracklet, cut in zip(tracklets, patches, strict=True):
+            if index in tracklet.spots:
+                cut[index] = cut_patch(image, tracklet.spots[index])
     found = defaultdict(list)
-    for passage, cut in zip(passages, patches, strict=True):
-        for index, edges in follow(passage, cut).items():
-            if (box.sizes(edges) >= _SMALLEST_PX).all() and logbook.view.camera.contains(edges.reshape(2, 2)).all():
-                found[index].append((passage, edges))
+    for tracklet, cut in zip(tracklets, patches, strict=True):
+        for index, edges in follow(tracklet, cut).items():
+            if (box.sizes(edges) >= _SMALLEST_PX).all() and frame_cache.view.camera.contains(edges.reshape(2, 2)).all():
+                found[index].append((tracklet, edges))
     labels = {}
     for index, rows in found.items():
         boxes = np.array([edges for _, edges in rows])
@@ -117,26 +117,28 @@ def _labels(
 
 def _write_frame(folder: Path, stem: str, image: np.ndarray, entry: Entry, boxes: dict[str, np.ndarray]) -> list[str]:
     """A mark that may be in the frame and has no label is not among the queries. Returns the ids of those that are."""
-    glimpse, at, size = entry.glimpse, entry.glimpse.at, image.shape[1::-1]
-    queries = glimpse.queries
+    measurements, at, size = entry.measurements, entry.measurements.at, image.shape[1::-1]
+    queries = measurements.queries
     labelled = np.array([mark.id in boxes for mark in queries.marks], bool)
     reach_rad = 3 * np.hypot([station_sd_m(mark) for mark in queries.marks], 3) / np.maximum(queries.range_m, 1) + 0.01
     azimuth_rad = at.view.attitude.heading_rad - queries.bearing_rad
-    doubtful = ~labelled & queries.physical() & (glimpse.inside_rad(azimuth_rad) > -reach_rad)
+    doubtful = ~labelled & queries.physical() & (measurements.inside_rad(azimuth_rad) > -reach_rad)
     asked = queries.take(np.flatnonzero(~doubtful & queries.physical()))
     write_sample(folder, stem, image, at.view.attitude, (at.lat, at.lon), asked)
     write_labels(folder, stem, size, {row: boxes[mark.id] for row, mark in enumerate(asked.marks) if mark.id in boxes})
 
     # What is left as background is too far from every charted mark to be one, and never kept a mark's look for long.
-    near = np.cos(glimpse.azimuth_rad[:, None] - azimuth_rad[doubtful]) > np.cos(np.minimum(reach_rad[doubtful], 1))
+    near = np.cos(measurements.azimuth_rad[:, None] - azimuth_rad[doubtful]) > np.cos(
+        np.minimum(reach_rad[doubtful], 1)
+    )
     height_px = 4 * at.view.camera.fy / np.maximum(queries.range_m[doubtful], 10)
-    feet = glimpse.prior.pixels[doubtful]
+    feet = measurements.prior.pixels[doubtful]
     places = box.from_centres(
         feet - np.outer(height_px, (0, 0.5)), np.column_stack([2 * reach_rad[doubtful] * at.view.camera.fx, height_px])
     )
     ignored = np.concatenate(
         [
-            glimpse.objects.boxes[near.any(axis=1) & ~glimpse.is_craft],
+            measurements.objects.boxes[near.any(axis=1) & ~measurements.is_craft],
             entry.unnamed,
             places[np.isfinite(feet).all(axis=1) & (height_px > 4)],
         ]

@@ -28,7 +28,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Tracklet:
     mark: Mark
     spots: dict[int, Spot]
     """By entry, where it is in the frame and large enough to label."""
@@ -36,27 +36,27 @@ class Passage:
     """The entries in which it was named, nearest first."""
 
 
-def find_passages(entries: Sequence[Entry]) -> list[Passage]:
+def find_tracklets(entries: Sequence[Entry]) -> list[Tracklet]:
     sightings: dict[str, list[int]] = defaultdict(list)
     for index, entry in enumerate(entries):
         for mark_id in entry.named:
             sightings[mark_id].append(index)
-    passages = [_passage(entries, key, seen) for key, seen in sightings.items() if len(seen) >= _FEWEST_SIGHTINGS]
-    return [each for each in passages if each]
+    tracklets = [_tracklet(entries, key, seen) for key, seen in sightings.items() if len(seen) >= _FEWEST_SIGHTINGS]
+    return [each for each in tracklets if each]
 
 
-def _passage(entries: Sequence[Entry], mark_id: str, seen: list[int]) -> Passage | None:
+def _tracklet(entries: Sequence[Entry], mark_id: str, seen: list[int]) -> Tracklet | None:
     """None unless it stayed at one place near its charted one while the vessel moved past."""
     rows = {
         index: row
         for index, entry in enumerate(entries)
-        for row, mark in enumerate(entry.glimpse.queries.marks)
+        for row, mark in enumerate(entry.measurements.queries.marks)
         if mark.id == mark_id
     }
-    mark = entries[seen[0]].glimpse.queries.marks[rows[seen[0]]]
+    mark = entries[seen[0]].measurements.queries.marks[rows[seen[0]]]
     charted = np.array([_charted(entries[index], rows[index]) for index in seen])
     azimuth_rad, height_px = np.array([_measured(entries[index], mark_id) for index in seen]).T
-    focal_px, charted_m = entries[0].glimpse.at.view.camera.fy, abs(charted)
+    focal_px, charted_m = entries[0].measurements.at.view.camera.fy, abs(charted)
     moved_past = charted_m.max() > _LEAST_APPROACH * charted_m.min() or np.ptp(np.unwrap(azimuth_rad)) > _LEAST_TURN_RAD
     if not moved_past or height_px.max() < _CLEAR_PX:
         return None
@@ -74,25 +74,29 @@ def _passage(entries: Sequence[Entry], mark_id: str, seen: list[int]) -> Passage
         index: spot for index, row in rows.items() if (spot := _spot(entries[index], row, complex(*offset), height_m))
     }
     named = sorted((index for index in seen if index in spots), key=lambda index: -spots[index].height_px)
-    return Passage(mark, spots, named) if len(named) >= _FEWEST_SIGHTINGS else None
+    return Tracklet(mark, spots, named) if len(named) >= _FEWEST_SIGHTINGS else None
 
 
 def _charted(entry: Entry, row: int) -> complex:
-    glimpse = entry.glimpse
-    return glimpse.queries.range_m[row] * np.exp(
-        1j * (glimpse.at.view.attitude.heading_rad - glimpse.queries.bearing_rad[row])
+    measurements = entry.measurements
+    return measurements.queries.range_m[row] * np.exp(
+        1j * (measurements.at.view.attitude.heading_rad - measurements.queries.bearing_rad[row])
     )
 
 
 def _measured(entry: Entry, mark_id: str) -> tuple[float, float]:
-    return entry.glimpse.azimuth_rad[entry.named[mark_id]], entry.glimpse.objects.size_px[entry.named[mark_id], 1]
+    return entry.measurements.azimuth_rad[entry.named[mark_id]], entry.measurements.objects.size_px[
+        entry.named[mark_id], 1
+    ]
 
 
 def _spot(entry: Entry, row: int, offset: complex, height_m: float) -> Spot | None:
-    glimpse, place = entry.glimpse, _charted(entry, row) + offset
-    view = glimpse.at.view
+    measurements, place = entry.measurements, _charted(entry, row) + offset
+    view = measurements.at.view
     bearing_rad = wrap(view.attitude.heading_rad - np.angle([place]))
-    prior = project(view, Queries([glimpse.queries.marks[row]], np.array([abs(place)]), bearing_rad), glimpse.query_mlp)
+    prior = project(
+        view, Queries([measurements.queries.marks[row]], np.array([abs(place)]), bearing_rad), measurements.query_mlp
+    )
     foot, top = prior.pixels[0], view.pixels(prior.bearing_rad, prior.slope - height_m / abs(place))[0]
     run, rise = (foot - top).tolist()
     if not math.hypot(run, rise) >= _SMALLEST_PX or not view.camera.contains(np.array([foot, top])).all():

@@ -8,7 +8,7 @@ import cv2
 
 from vision_chart_assoc.diagnostics.alerts import whereabouts_on_earth
 from vision_chart_assoc.replay.report_figures import chart_view, timelines
-from vision_chart_assoc.replay.timeline import Chronicle
+from vision_chart_assoc.replay.timeline import Timeline
 from vision_chart_assoc.replay.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 
@@ -20,7 +20,7 @@ img { display: block; width: 64px } strong { color: #b71c1c } small { color: #5b
 """
 
 
-def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: FindingLog, chronicle: Chronicle) -> str:
+def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: FindingLog, timeline: Timeline) -> str:
     facts = {
         **facts,
         "Frames": f"{log.frames}, of which {log.valid_frames} had valid inputs",
@@ -39,14 +39,14 @@ def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: Fin
             _table([name.replace("_", " ") for name in scores], [[f"{each:.3f}" for each in scores.values()]]),
         ]
     reports = _last_words(log)
-    if chronicle.moments:
+    if timeline.moments:
         parts += [
             "<h2>Track and marks</h2>",
-            chart_view(chronicle, reports),
+            chart_view(timeline, reports),
             "<h2>Timelines</h2>",
-            timelines(chronicle),
+            timelines(timeline),
         ]
-    rows = (_mark_row(number, each, log, chronicle) for number, each in enumerate(reports, start=1))
+    rows = (_mark_row(number, each, log, timeline) for number, each in enumerate(reports, start=1))
     parts += ["<h2>Marks</h2>", _table(("", "", "Name", "Charted as", "Status", "Frames named", "From"), rows)]
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
     return f'<!doctype html>\n<html lang="en">{head}<style>{_STYLE}</style>\n' + "\n".join(parts) + "\n</html>\n"
@@ -61,10 +61,10 @@ def _last_words(log: VoyageLog) -> list[MarkReport]:
     return sorted({**reports, **log.reports}.values(), key=lambda each: each.status not in ALERTS)
 
 
-def _mark_row(number: int, report: MarkReport, log: VoyageLog, chronicle: Chronicle) -> list[str]:
+def _mark_row(number: int, report: MarkReport, log: VoyageLog, timeline: Timeline) -> list[str]:
     mark, record, picture = report.mark, log.marks.get(report.mark.id), ""
-    if mark.id in chronicle.crops:
-        jpeg = base64.b64encode(cv2.imencode(".jpg", chronicle.crops[mark.id][1])[1].tobytes()).decode()
+    if mark.id in timeline.crops:
+        jpeg = base64.b64encode(cv2.imencode(".jpg", timeline.crops[mark.id][1])[1].tobytes()).decode()
         picture = f'<img alt="" src="data:image/jpeg;base64,{jpeg}">'
     status = {Status.SEEN: "confirmed", Status.UNSEEN: "too far or hidden"}.get(report.status, report.status.words)
     if report.status in ALERTS:

@@ -12,7 +12,7 @@ from matplotlib.patches import Circle
 
 from vision_chart_assoc.drawing.labels import shorten
 from vision_chart_assoc.geometry.geodesy import east_north
-from vision_chart_assoc.replay.timeline import Chronicle
+from vision_chart_assoc.replay.timeline import Timeline
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 
 _SYMBOLS = {
@@ -32,12 +32,12 @@ _BIASES = {
 _BLUE, _MOST_ALERTS = "#1f5fa8", 24
 
 
-def chart_view(chronicle: Chronicle, reports: Sequence[MarkReport]) -> str:
+def chart_view(timeline: Timeline, reports: Sequence[MarkReport]) -> str:
     """Marks are numbered as in the table."""
-    origin, figure = chronicle.moments[0].position, Figure((9, 6), layout="constrained")
+    origin, figure = timeline.moments[0].position, Figure((9, 6), layout="constrained")
     axes = figure.add_subplot(xlabel=f"Metres east of {origin[0]:.5f}, {origin[1]:.5f}", ylabel="Metres north")
     axes.set_aspect("equal", "datalim")
-    course = east_north(*origin, *np.transpose([each.position for each in chronicle.moments]))
+    course = east_north(*origin, *np.transpose([each.position for each in timeline.moments]))
     axes.plot(*course.T, color=_BLUE, label="vessel")
     axes.plot(*course[0], "*", color=_BLUE, markersize=10, label="start")
     places = east_north(*origin, *np.reshape([each.mark.position for each in reports], (-1, 2)).T).reshape(-1, 2)
@@ -60,8 +60,8 @@ def chart_view(chronicle: Chronicle, reports: Sequence[MarkReport]) -> str:
     return _svg(figure)
 
 
-def timelines(chronicle: Chronicle) -> str:
-    moments, alerts = chronicle.moments, list(chronicle.alerts.items())[:_MOST_ALERTS]
+def timelines(timeline: Timeline) -> str:
+    moments, alerts = timeline.moments, list(timeline.alerts.items())[:_MOST_ALERTS]
     times_s, biases = [each.time_s for each in moments], _BIASES if moments[0].bias else {}
     heights = [0.5 + 0.22 * len(alerts)] + [1.2] * (len(biases) + bool(biases) + 1)
     figure = Figure((9, sum(heights) + 0.3 * len(heights)), layout="constrained")

@@ -17,7 +17,7 @@ from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.video import writing_video
 from vision_chart_assoc.replay.records import mot_lines, result_record
 from vision_chart_assoc.replay.report import report_page
-from vision_chart_assoc.replay.timeline import Chronicle
+from vision_chart_assoc.replay.timeline import Timeline
 from vision_chart_assoc.replay.voyage_log import FindingLog, VoyageLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.images import decode_image
@@ -34,11 +34,11 @@ def replay(
 ) -> tuple[VoyageLog, FindingLog]:
     """`labels` gives the truth by stamp, and takes the place of any in the recording."""
     playback.require_inputs()
-    pipeline, log, findings, chronicle = (
+    pipeline, log, findings, timeline = (
         Pipeline(playback.config, playback.camera),
         VoyageLog(),
         FindingLog(),
-        Chronicle(),
+        Timeline(),
     )
     results_path, video_path, report_path, metrics_path, tracks_path = (out / name for name in OUTPUTS)
     with ExitStack() as stack:
@@ -51,9 +51,9 @@ def replay(
             if event.role is Role.IMAGE:
                 began = time.perf_counter()
                 result = pipeline.process(event.message, event.now_s)
-                latency_s, at = time.perf_counter() - began, pipeline.glimpse.at if pipeline.glimpse else None
+                latency_s, at = time.perf_counter() - began, pipeline.measurements.at if pipeline.measurements else None
                 log.add(result, latency_s)
-                chronicle.add(result, at, latency_s, event.now_s)
+                timeline.add(result, at, latency_s, event.now_s)
                 if truth := labels(result.stamp_s) if labels else event.truth:
                     log.scorer.add(result, truth)
                 print(json.dumps(result_record(result), ensure_ascii=False), file=lines)
@@ -64,7 +64,7 @@ def replay(
             if findings.due(event.now_s):
                 findings.add(pipeline.findings(event.now_s), event.now_s)
     facts = {name.capitalize(): value for name, value in pipeline.facts().items()}
-    write_text(report_path, report_page(f"Replay of {playback.path.absolute().name}", facts, log, findings, chronicle))
+    write_text(report_path, report_page(f"Replay of {playback.path.absolute().name}", facts, log, findings, timeline))
     with replacing(metrics_path) as scratch:
         if log.scored_frames:
             scratch.write_text(json.dumps(log.scorer.scores(), indent=2) + "\n")

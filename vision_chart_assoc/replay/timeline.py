@@ -24,7 +24,7 @@ class Moment:
 
 
 @dataclass
-class Chronicle:
+class Timeline:
     """Times count from the first frame. The longer the voyage, the further apart the moments are kept."""
 
     moments: list[Moment] = field(default_factory=list)

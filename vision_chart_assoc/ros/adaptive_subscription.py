@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
 from vision_chart_assoc.diagnostics.findings import Fault, Finding
-from vision_chart_assoc.ros.base_node import Shell, message_type
+from vision_chart_assoc.ros.base_node import BaseNode, message_type
 from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)
@@ -25,12 +25,12 @@ class _Link(NamedTuple):
     latched: bool
 
 
-class Following:
+class AdaptiveSubscription:
     """Under default DDS settings large frames only get through reliably, yet a reliable subscriber hears nothing
     from a best-effort publisher. So no one profile will do."""
 
     def __init__(
-        self, node: Shell, role: Role, topic: str, callback: Callable[[Any], None], wanted: bool = True
+        self, node: BaseNode, role: Role, topic: str, callback: Callable[[Any], None], wanted: bool = True
     ) -> None:
         self._node, self._role, self._callback = node, role, callback
         self._name = topic

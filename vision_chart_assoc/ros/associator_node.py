@@ -12,14 +12,14 @@ from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.results import FrameResult, Status
-from vision_chart_assoc.ros.adaptive_subscription import Following
-from vision_chart_assoc.ros.base_node import Shell, message_type, run
+from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
+from vision_chart_assoc.ros.base_node import BaseNode, message_type, run
 from vision_chart_assoc.ros.frame_loss import FrameLoss
 from vision_chart_assoc.ros.outputs import Outputs
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 
-class AssociatorNode(Shell):
+class AssociatorNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("associator_node")
         camera = self.config.camera_name(self.given["camera"])
@@ -35,8 +35,8 @@ class AssociatorNode(Shell):
             kind = message_type("vision_chart_assoc/msg/MarkStatusArray")
             self.create_subscription(kind, f"{self.config.output_prefix(other)}/status", self._hear_other_camera, 1)
         topics = configured_topics(self.config, camera)
-        self._inputs: dict[Role, Following] = {
-            role: Following(self, role, topics[role], partial(self._receive, role))
+        self._inputs: dict[Role, AdaptiveSubscription] = {
+            role: AdaptiveSubscription(self, role, topics[role], partial(self._receive, role))
             for role in Role
             if role is not Role.NMEA
         }

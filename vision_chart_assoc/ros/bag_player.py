@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from vision_chart_assoc.ros.base_node import Shell, run
+from vision_chart_assoc.ros.base_node import BaseNode, run
 from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.util.errors import InputError
 
 _START_UP_S = 30.0
 
 
-class BagPlayer(Shell):
+class BagPlayer(BaseNode):
     def __init__(self) -> None:
         super().__init__("bag_player")
         try:

@@ -43,7 +43,7 @@ def make(type_name: str, **fields: Any) -> Any:
     return message_type(type_name)(**fields)
 
 
-class Shell(Node):
+class BaseNode(Node):
     """Callbacks only store what arrives. `work` is called when none is waiting, so it sees the newest of everything."""
 
     def __init__(self, executable: str) -> None:
@@ -135,7 +135,7 @@ class Shell(Node):
         self._diagnostics.publish(report)
 
 
-def run(node_type: Callable[[], Shell]) -> None:
+def run(node_type: Callable[[], BaseNode]) -> None:
     stopping = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.append(True))

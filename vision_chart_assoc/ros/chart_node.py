@@ -8,13 +8,13 @@ from typing import Any
 from vision_chart_assoc.chart.ais_feed import AisFeed
 from vision_chart_assoc.diagnostics.findings import Fault, Finding
 from vision_chart_assoc.messages import mark_list_message
-from vision_chart_assoc.ros.adaptive_subscription import Following
-from vision_chart_assoc.ros.base_node import LATCHED, Shell, make, message_type, run
+from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
+from vision_chart_assoc.ros.base_node import LATCHED, BaseNode, make, message_type, run
 from vision_chart_assoc.sensors.chart_feed import ChartFeed
 from vision_chart_assoc.sensors.roles import Role
 
 
-class ChartNode(Shell):
+class ChartNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("chart_node")
         chart = self.config.chart
@@ -23,8 +23,8 @@ class ChartNode(Shell):
         if self._ais:
             atexit.register(self._ais.close)
         self._marks = self.create_publisher(message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", LATCHED)
-        self._fix = Following(self, Role.FIX, self.config.gnss.topic, partial(self._receive, Role.FIX))
-        self._nmea = Following(self, Role.NMEA, chart.nmea_topic, partial(self._receive, Role.NMEA))
+        self._fix = AdaptiveSubscription(self, Role.FIX, self.config.gnss.topic, partial(self._receive, Role.FIX))
+        self._nmea = AdaptiveSubscription(self, Role.NMEA, chart.nmea_topic, partial(self._receive, Role.NMEA))
         self.get_logger().info(f"Charts: {', '.join(map(str, chart.sources)) or 'none, so only AIS aids are listed'}")
 
     def work(self) -> None:

@@ -41,5 +41,5 @@ class Outputs:
             self._fix.publish(messages.visual_fix_message(make, result, header))
             if result.bias:
                 self._bias.publish(messages.bias_message(make, result.bias, header))
-        if self._mask.get_subscription_count() and (surfaces := mask()) is not None:
-            self._mask.publish(image_message(surfaces, header))
+        if self._mask.get_subscription_count() and (segmentation := mask()) is not None:
+            self._mask.publish(image_message(segmentation, header))

@@ -16,8 +16,8 @@ from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.messages import read_objects, read_result, stamp_of
 from vision_chart_assoc.results import Agreement, FrameResult, PositionCheck
 from vision_chart_assoc.ros import standard_messages
-from vision_chart_assoc.ros.adaptive_subscription import Following
-from vision_chart_assoc.ros.base_node import Shell, message_type, run
+from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
+from vision_chart_assoc.ros.base_node import BaseNode, message_type, run
 from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
@@ -25,7 +25,7 @@ from vision_chart_assoc.sensors.roles import Role
 _FRAMES_KEPT, _SAME_MOMENT_S = 10, 0.12
 
 
-class OverlayNode(Shell):
+class OverlayNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("overlay_node")
         camera = self.config.camera_name(self.given["camera"])
@@ -40,7 +40,9 @@ class OverlayNode(Shell):
         self._radio_s = self._framed_s = self._warned_s = 0.0
         self._heard_s = self.now_s()
         self.ticks.append(self._check_listeners)
-        self._camera = Following(self, Role.IMAGE, self.config.cameras[camera].topic, self._receive_frame, wanted=False)
+        self._camera = AdaptiveSubscription(
+            self, Role.IMAGE, self.config.cameras[camera].topic, self._receive_frame, wanted=False
+        )
         self.create_subscription(
             message_type("vision_chart_assoc/msg/BuoyDetectionArray"), f"{prefix}/detections", self._receive, 1
         )

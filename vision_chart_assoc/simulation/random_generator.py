@@ -10,7 +10,7 @@ import numpy as np
 T = TypeVar("T")
 
 
-class Chance(random.Random):
+class RandomGenerator(random.Random):
     def odds(self, probability: float) -> bool:
         return self.random() < probability
 

@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import Attitude, wrap
 from vision_chart_assoc.geometry.geodesy import displace
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.results import Estimate, SensorBias
 from vision_chart_assoc.sensors.inputs import Observation
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.tracks import DRIFT_RAD2_S
 
 NORTH, EAST, HEADING, PITCH, ROLL, CLOCK, ZOOM, HEIGHT = range(8)
@@ -39,7 +39,7 @@ def station_sd_m(mark: Mark) -> float:
 
 
 class BiasEstimator:
-    def __init__(self, stated: Errors, feedback: bool) -> None:
+    def __init__(self, stated: SensorSigmas, feedback: bool) -> None:
         gnss_m, tilt_rad = stated.position_m * _GNSS_SHARE, stated.tilt_rad
         self.prior_sd = np.array([gnss_m, gnss_m, stated.heading_rad, tilt_rad, tilt_rad, 0.15, 0.01, 0.12])
         self._feedback = feedback
@@ -109,15 +109,21 @@ class BiasEstimator:
         self.mean[_CORE:] *= kept[_CORE:]
         self.covariance = self.covariance * kept * kept[:, None] + np.diag(added)
 
-    def learn(self, glimpse: Glimpse, pairs: list[tuple[int, int]], jitter_rad2: np.ndarray, elapsed_s: float) -> None:
+    def learn(
+        self, measurements: FrameMeasurements, pairs: list[tuple[int, int]], jitter_rad2: np.ndarray, elapsed_s: float
+    ) -> None:
         """`pairs` are the query and the object of each mark whose name is sure."""
-        pairs = sorted(pairs, key=lambda pair: glimpse.queries.marks[pair[0]].id not in self._marks)[:_MOST_MARKS]
-        parts = [self._mark_rows(glimpse, pairs)] if pairs else []
-        bearing_rad, slope = glimpse.sea_horizon()
+        pairs = sorted(pairs, key=lambda pair: measurements.queries.marks[pair[0]].id not in self._marks)[:_MOST_MARKS]
+        parts = [self._mark_rows(measurements, pairs)] if pairs else []
+        bearing_rad, slope = measurements.sea_horizon()
         if len(slope):
-            noise = np.full(len(slope), len(slope) * (1.5 / glimpse.at.view.camera.fy) ** 2)
+            noise = np.full(len(slope), len(slope) * (1.5 / measurements.at.view.camera.fy) ** 2)
             parts.append(
-                (self._slope_rows(glimpse.at, bearing_rad, slope), slope - glimpse.at.view.horizon_slope, noise)
+                (
+                    self._slope_rows(measurements.at, bearing_rad, slope),
+                    slope - measurements.at.view.horizon_slope,
+                    noise,
+                )
             )
         if parts:
             sensing, misses, noise = (np.concatenate(each) for each in zip(*parts, strict=True))
@@ -148,15 +154,20 @@ class BiasEstimator:
             self.applied = self.mean[:_CORE].copy()
             self.applied[ZOOM:] = self.applied[ZOOM:].round(3)  # So that what is cached for a camera mostly stays good.
 
-    def _mark_rows(self, glimpse: Glimpse, pairs: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        (queries, objects), at = np.array(pairs).T, glimpse.at
-        marks = [glimpse.queries.marks[query] for query in queries.tolist()]
+    def _mark_rows(
+        self, measurements: FrameMeasurements, pairs: list[tuple[int, int]]
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        (queries, objects), at = np.array(pairs).T, measurements.at
+        marks = [measurements.queries.marks[query] for query in queries.tolist()]
         columns = self._columns(marks)
-        range_m, bearing_rad = np.maximum(glimpse.queries.range_m[queries], 5), glimpse.queries.bearing_rad[queries]
+        range_m, bearing_rad = (
+            np.maximum(measurements.queries.range_m[queries], 5),
+            measurements.queries.bearing_rad[queries],
+        )
         azimuth_rad, slope = at.view.attitude.heading_rad - bearing_rad, at.view.waterline_slope(range_m)
         along = np.column_stack([np.cos(azimuth_rad), np.sin(azimuth_rad)]) / range_m[:, None]
 
-        seen_rad = glimpse.objects.bearing_rad[objects]
+        seen_rad = measurements.objects.bearing_rad[objects]
         across_rows, down_rows = np.zeros((len(marks), len(self.mean))), self._slope_rows(at, seen_rad, slope)
         across_rows[:, HEADING], across_rows[:, CLOCK] = 1, at.rates.heading_rad
         across_rows[:, ZOOM] = np.sin(2 * (at.view.axis_bearing_rad - seen_rad)) / 2
@@ -168,8 +179,10 @@ class BiasEstimator:
         sensing, columns = np.concatenate([across_rows, down_rows]), np.concatenate([columns, columns])
         sensing[np.arange(len(sensing))[:, None], columns[:, None] + (0, 1)] = sensing[:, :2]
 
-        misses = np.concatenate([wrap(glimpse.azimuth_rad[objects] - azimuth_rad), glimpse.slope[objects] - slope])
-        noise = (glimpse.objects.size_px[objects] * (0.08, 0.04) + 0.6) / at.view.camera.fy
+        misses = np.concatenate(
+            [wrap(measurements.azimuth_rad[objects] - azimuth_rad), measurements.slope[objects] - slope]
+        )
+        noise = (measurements.objects.size_px[objects] * (0.08, 0.04) + 0.6) / at.view.camera.fy
         # Close to, the fix's own noise and the curvature of all this begin to tell. Beacons may stand on something.
         noise[:, 0] += 0.2 / range_m + 30 / range_m**2
         noise[:, 1] += np.array([0.15 if mark.kind == "buoy" else 0.4 for mark in marks]) / range_m

@@ -13,7 +13,7 @@ from vision_chart_assoc.detection.candidates import AROUND
 from vision_chart_assoc.geometry.geodesy import distance_m
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 from vision_chart_assoc.tracking.absence import look_for_the_unseen
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.positions import Position, locate
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark, mark_logit
@@ -53,7 +53,7 @@ class Ledger:
 
     def note(
         self,
-        glimpse: Glimpse,
+        measurements: FrameMeasurements,
         tracks: Tracks,
         names: Names,
         review: Review | None,
@@ -62,13 +62,13 @@ class Ledger:
         elapsed_s: float,
     ) -> None:
         """`pose_sd` is of the position and of the heading."""
-        now_s, suspicions = glimpse.at.stamp_s, Counter[tuple[int, str]]()
+        now_s, suspicions = measurements.at.stamp_s, Counter[tuple[int, str]]()
         rows = tracks.rows[
             tracks.established & ~tracks.rows["is_craft"] & (tracks.rows["seen_s"] > now_s - max(1.0, elapsed_s))
         ]
         settled = is_plainly_a_mark(rows) & undisputed
         for row, position, steady, odd in zip(
-            rows, locate(glimpse.at, rows, *pose_sd), settled, _could_be_uncharted(rows, glimpse), strict=True
+            rows, locate(measurements.at, rows, *pose_sd), settled, _could_be_uncharted(rows, measurements), strict=True
         ):
             track_id = int(row["id"])
             if name := names.borne_out.get(track_id):
@@ -90,10 +90,10 @@ class Ledger:
             adrift = review.found.adrift[is_plainly_a_mark(review.rows)].sum(axis=0) > 0.5
             self._absent_s.update({mark.id: -_ADRIFT_EXCUSES_S for mark in itertools.compress(review.marks, adrift)})
         seen_ids = {key for key, seen_s in self._seen_s.items() if seen_s == now_s}
-        self.hidden, absent = look_for_the_unseen(glimpse, tracks, names, seen_ids, pose_sd)
+        self.hidden, absent = look_for_the_unseen(measurements, tracks, names, seen_ids, pose_sd)
         for mark in absent if undisputed else ():
             self._note_absent(mark, min(elapsed_s, 1.5))
-        self._forget(glimpse)
+        self._forget(measurements)
 
     def _named(self, mark: Mark, track_id: int, position: Position, now_s: float) -> MarkReport:
         self.vouch_for([mark.id], now_s)
@@ -131,8 +131,8 @@ class Ledger:
         if self._absent_s[mark.id] >= _ABSENT_S and not (standing and standing.status is Status.OFF_STATION):
             self.reports[mark.id] = MarkReport(mark, Status.MISSING, station_radius_m=self.radius_m(mark))
 
-    def _forget(self, glimpse: Glimpse) -> None:
-        at = glimpse.at
+    def _forget(self, measurements: FrameMeasurements) -> None:
+        at = measurements.at
         self._seen_s = {key: seen_s for key, seen_s in self._seen_s.items() if at.stamp_s - seen_s < _CONFIRMED_FOR_S}
         self.reports = {
             key: each
@@ -143,13 +143,15 @@ class Ledger:
                 else key in self._seen_s
             )
         }
-        current = {mark.id for mark in glimpse.queries.marks} | self._seen_s.keys()
+        current = {mark.id for mark in measurements.queries.marks} | self._seen_s.keys()
         self._absent_s = {key: value for key, value in self._absent_s.items() if key in current}
 
 
-def _could_be_uncharted(rows: np.ndarray, glimpse: Glimpse) -> np.ndarray:
+def _could_be_uncharted(rows: np.ndarray, measurements: FrameMeasurements) -> np.ndarray:
     height_px, (water, _, craft) = rows["size_px"][:, 1], rows["evidence"][:, AROUND].T
-    tall = (height_px > _UNCHARTED_PX) & (height_px / glimpse.at.view.camera.fy > _LOWEST_MARK_M * rows["state"][:, 1])
+    tall = (height_px > _UNCHARTED_PX) & (
+        height_px / measurements.at.view.camera.fy > _LOWEST_MARK_M * rows["state"][:, 1]
+    )
     watched = (rows["seen_s"] - rows["born_s"] > _UNCHARTED_WATCH_S) & (mark_logit(rows) > _UNCHARTED_LOGIT)
     at_rest = (rows["unrest"] < 1.5) & (abs(rows["misfit"]) < 0.15)
     return tall & watched & at_rest & (water > 0) & (craft < -2)

@@ -8,7 +8,7 @@ from vision_chart_assoc.association.answer import Association
 from vision_chart_assoc.association.projection import Prior, QueryMlp
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE, Candidates
-from vision_chart_assoc.detection.segmentation import Surfaces
+from vision_chart_assoc.detection.segmentation import Segmentation
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
@@ -18,7 +18,7 @@ _UNQUESTIONED_LOGIT, _NOT_A_CRAFT = 2.0, (0, -4, -4)
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class FrameMeasurements:
     """`at` has the corrections applied. The objects are the marks' candidates and then the craft."""
 
     at: Observation
@@ -31,7 +31,7 @@ class Glimpse:
     is_craft: np.ndarray
     votes: np.ndarray
     """The model's probability for each query and each mark's candidate."""
-    surfaces: Surfaces | None
+    segmentation: Segmentation | None
     query_mlp: QueryMlp | None
 
     @classmethod
@@ -42,18 +42,22 @@ class Glimpse:
         prior: Prior,
         found: Association,
         query_mlp: QueryMlp | None,
-    ) -> "Glimpse":
-        if found.survey and found.probabilities is not None:
-            objects, votes, surfaces = found.survey.objects, found.probabilities[:, :-1], found.survey.surfaces
+    ) -> "FrameMeasurements":
+        if found.detections and found.probabilities is not None:
+            objects, votes, segmentation = (
+                found.detections.objects,
+                found.probabilities[:, :-1],
+                found.detections.segmentation,
+            )
         else:  # The paper family offers only its answers.
             rows = np.flatnonzero(found.visible)
-            objects, surfaces = _as_candidates(found, rows, at.view), None
+            objects, segmentation = _as_candidates(found, rows, at.view), None
             votes = np.eye(len(queries))[:, rows] * found.scores[:, None]
         bearing_rad, slope = objects.bearing_rad, objects.slope
         if query_mlp:
             bearing_rad, slope = query_mlp.undo(at.view, bearing_rad, slope)
         azimuth_rad, is_craft = at.view.attitude.heading_rad - bearing_rad, np.arange(len(objects)) >= votes.shape[1]
-        return cls(at, queries, prior, objects, azimuth_rad, slope, is_craft, votes, surfaces, query_mlp)
+        return cls(at, queries, prior, objects, azimuth_rad, slope, is_craft, votes, segmentation, query_mlp)
 
     @property
     def axis_azimuth_rad(self) -> float:
@@ -67,7 +71,7 @@ class Glimpse:
 
     def sea_horizon(self) -> tuple[np.ndarray, np.ndarray]:
         """Bearings and slopes."""
-        if not self.surfaces or not len(pixels := self.surfaces.sea_horizon()):
+        if not self.segmentation or not len(pixels := self.segmentation.sea_horizon()):
             return np.empty(0), np.empty(0)
         bearing_rad, slope = self.at.view.directions(pixels)
         return self.query_mlp.undo(self.at.view, bearing_rad, slope) if self.query_mlp else (bearing_rad, slope)

@@ -8,7 +8,7 @@ import numpy as np
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.detection.candidates import AROUND
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 
 _GIVE, _GIVE_ADRIFT, _KEEP, _SURE, _POSSIBLE = 0.93, 0.85, 0.75, 0.97, 0.25
@@ -38,21 +38,21 @@ class Names:
         self._ids_of_marks: dict[str, int] = {}
         self._last_id = 0
 
-    def in_frame(self, glimpse: Glimpse, rows: np.ndarray) -> dict[int, Name]:
+    def in_frame(self, measurements: FrameMeasurements, rows: np.ndarray) -> dict[int, Name]:
         """By track id. What turns up after a track was lost to sight has no name until a review has had a look."""
-        asked = {mark.id for mark in glimpse.queries.marks}
+        asked = {mark.id for mark in measurements.queries.marks}
         return {
             track_id: name
             for track_id, at, found_s in zip(*(rows[key].tolist() for key in ("id", "object", "found_s")), strict=True)
             if at >= 0 and (name := self.by_track.get(track_id)) and name.reviewed_s > found_s and name.mark.id in asked
         }
 
-    def bear_out(self, glimpse: Glimpse, rows: np.ndarray) -> None:
+    def bear_out(self, measurements: FrameMeasurements, rows: np.ndarray) -> None:
         """Keeps the names whose boxes in this frame look the part. A track can slip onto a ship that passes."""
-        queries, objects, self.borne_out = glimpse.queries, glimpse.objects, {}
+        queries, objects, self.borne_out = measurements.queries, measurements.objects, {}
         ranges_m = dict(zip((mark.id for mark in queries.marks), queries.range_m.tolist(), strict=True))
         places = {track_id: row for row, track_id in enumerate(rows["id"].tolist())}
-        for track_id, name in self.in_frame(glimpse, rows).items():
+        for track_id, name in self.in_frame(measurements, rows).items():
             mark, at = name.mark, rows["object"][places[track_id]]
             range_m = ranges_m[mark.id] if name.at_its_place else 1 / rows["state"][places[track_id], 1]
             oversize = abs(math.log(objects.height_rad[at] * max(range_m, 1) / typical_height_m(mark)))
@@ -70,13 +70,13 @@ class Names:
     def is_ambiguous(self, mark: Mark) -> bool:
         return self.possible.get(mark.id, 0) > _POSSIBLE
 
-    def hear(self, glimpse: Glimpse, rows: np.ndarray, elapsed_s: float) -> None:
+    def hear(self, measurements: FrameMeasurements, rows: np.ndarray, elapsed_s: float) -> None:
         heard: dict[int, dict[str, float]] = {}
-        queries, objects = np.nonzero(glimpse.votes > 0.05)
+        queries, objects = np.nonzero(measurements.votes > 0.05)
         for query, at, vote in zip(
-            queries.tolist(), objects.tolist(), glimpse.votes[queries, objects].tolist(), strict=True
+            queries.tolist(), objects.tolist(), measurements.votes[queries, objects].tolist(), strict=True
         ):
-            heard.setdefault(at, {})[glimpse.queries.marks[query].id] = vote
+            heard.setdefault(at, {})[measurements.queries.marks[query].id] = vote
         least = 1 - math.exp(-elapsed_s / _VOTE_MEMORY_S)
         for track_id, at, hits in zip(rows["id"].tolist(), rows["object"].tolist(), rows["hits"].tolist(), strict=True):
             if at >= 0:

@@ -12,7 +12,7 @@ from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.detection.candidates import AROUND, LOOKS
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.bias import HEADING, POSE, BiasEstimator, station_sd_m
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.registration import Charted, Lookout, Registration, Sights, register
 from vision_chart_assoc.tracking.tracks import Tracks
 
@@ -56,16 +56,18 @@ def is_plainly_a_mark(rows: np.ndarray) -> np.ndarray:
     return ranged & watched & (rows["size_px"][:, 1] > _PLAIN_PX) & (mark_logit(rows) > _PLAIN_LOGIT)
 
 
-def review(glimpse: Glimpse, tracks: Tracks, bias: BiasEstimator, index: MarkIndex, wide_odds: float) -> Review | None:
+def review(
+    measurements: FrameMeasurements, tracks: Tracks, bias: BiasEstimator, index: MarkIndex, wide_odds: float
+) -> Review | None:
     """None with no track or no mark to compare."""
-    at, rows = glimpse.at, tracks.rows
+    at, rows = measurements.at, tracks.rows
     logits = mark_logit(rows)
     taking_part = np.flatnonzero(
         tracks.established
         & ~rows["is_craft"]
         & (logits > -2.5)
         & ((at.stamp_s - rows["seen_s"] < _RECENT_S) | (rows["misses"] < 2))
-        & (glimpse.inside_rad(tracks.azimuth_rad) > -0.02)
+        & (measurements.inside_rad(tracks.azimuth_rad) > -0.02)
     )
     if not len(taking_part):
         return None
@@ -76,7 +78,7 @@ def review(glimpse: Glimpse, tracks: Tracks, bias: BiasEstimator, index: MarkInd
     near = Queries.towards(
         [mark for mark in index.near(at.lat, at.lon, 2 * focal_px) if not mark.virtual], at.lat, at.lon, 0.0
     )
-    outside_m = -np.maximum(glimpse.inside_rad(-near.bearing_rad) + 0.1, -1.5) * near.range_m
+    outside_m = -np.maximum(measurements.inside_rad(-near.bearing_rad) + 0.1, -1.5) * near.range_m
     heights_m = np.array([typical_height_m(mark) for mark in near.marks])
     worth = np.flatnonzero((outside_m < _SEARCHED_M) & (heights_m * focal_px > 2.5 * (near.range_m - _SEARCHED_M)))
     # Those that are in view have the first claim on the places.
@@ -88,7 +90,7 @@ def review(glimpse: Glimpse, tracks: Tracks, bias: BiasEstimator, index: MarkInd
 
     covariance, state = rows["covariance"], rows["state"]
     azimuth_rad2 = covariance[:, 0, 0] + 2 * covariance[:, 0, 2] + covariance[:, 2, 2] + _LENS_RAD**2
-    azimuth_rad2 += (_LENS_SHARE * wrap(state[:, 0] - glimpse.axis_azimuth_rad)) ** 2
+    azimuth_rad2 += (_LENS_SHARE * wrap(state[:, 0] - measurements.axis_azimuth_rad)) ** 2
     sights = Sights(
         state[:, 0] + state[:, 2] + heading,
         azimuth_rad2,
@@ -108,7 +110,7 @@ def review(glimpse: Glimpse, tracks: Tracks, bias: BiasEstimator, index: MarkInd
     starboard, port = at.view.sides_rad
     # In fog the smallest thing that is seen is larger.
     faintest_px = max(_FAINTEST_PX, 0.7 * rows["size_px"][:, 1].min())
-    middle_rad = glimpse.axis_azimuth_rad - (starboard + port) / 2 + heading
+    middle_rad = measurements.axis_azimuth_rad - (starboard + port) / 2 + heading
     lookout = Lookout(middle_rad, (port - starboard) / 2, math.log(faintest_px / focal_px))
     slack = np.diag([1.5, 1.5, 2 * _LENS_RAD]) ** 2
     belief = bias.mean[POSE], bias.covariance[POSE, POSE] + slack

@@ -5,19 +5,23 @@ import math
 import numpy as np
 
 from vision_chart_assoc.association.horizon_model import best_matches
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.results import Detection, FrameResult, Object, Status
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.positions import Position, place
 
 
-def judge_alone(glimpse: Glimpse, scores: np.ndarray, visible: np.ndarray, errors: Errors) -> FrameResult:
+def judge_alone(
+    measurements: FrameMeasurements, scores: np.ndarray, visible: np.ndarray, errors: SensorSigmas
+) -> FrameResult:
     """Ranges come from how far below the horizon each waterline lies."""
-    at, queries, objects = glimpse.at, glimpse.queries, glimpse.objects
-    eye_m, pixels = at.view.mount.height_m, glimpse.prior.pixels
+    at, queries, objects = measurements.at, measurements.queries, measurements.objects
+    eye_m, pixels = at.view.mount.height_m, measurements.prior.pixels
     doubt = np.full(len(objects), errors.tilt_rad / eye_m)
-    positions = place(at, glimpse.azimuth_rad, glimpse.slope / eye_m, doubt, errors.position_m, errors.heading_rad)
-    _, matches = best_matches(np.column_stack([glimpse.votes, np.zeros(len(queries))]))
+    positions = place(
+        at, measurements.azimuth_rad, measurements.slope / eye_m, doubt, errors.position_m, errors.heading_rad
+    )
+    _, matches = best_matches(np.column_stack([measurements.votes, np.zeros(len(queries))]))
 
     def seen(row: int) -> tuple[tuple[float, ...], Position]:
         return tuple(objects.boxes[row].tolist()), positions[row]
@@ -37,7 +41,7 @@ def judge_alone(glimpse: Glimpse, scores: np.ndarray, visible: np.ndarray, error
         else:
             detections.append(Detection(mark, Status.VIRTUAL if mark.virtual else Status.UNSEEN, *expected))
     obstacles = []
-    for row in np.flatnonzero(glimpse.is_craft).tolist():
+    for row in np.flatnonzero(measurements.is_craft).tolist():
         (edges, position), score = seen(row), 1 / (1 + math.exp(-objects.evidence[row, 0]))
         bearing_rad = math.remainder(at.view.attitude.heading_rad - position.azimuth_rad, math.tau)
         obstacles.append(Object(0, edges, score, bearing_rad, position.range_m, position.lat_lon, position.covariance))

@@ -7,7 +7,7 @@ import numpy as np
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.results import ALERTS, Detection, FrameResult, MarkReport, Object, Status
 from vision_chart_assoc.tracking.ledger import Ledger
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.names import Names
 from vision_chart_assoc.tracking.positions import locate
 from vision_chart_assoc.tracking.review import mark_logit
@@ -17,16 +17,16 @@ _LEAST_MARK_LOGIT = 1.8
 
 
 def summarise(
-    glimpse: Glimpse, tracks: Tracks, names: Names, ledger: Ledger, pose_sd: tuple[float, float]
+    measurements: FrameMeasurements, tracks: Tracks, names: Names, ledger: Ledger, pose_sd: tuple[float, float]
 ) -> FrameResult:
-    rows, at = tracks.rows[(tracks.rows["object"] >= 0) & tracks.established], glimpse.at
+    rows, at = tracks.rows[(tracks.rows["object"] >= 0) & tracks.established], measurements.at
     logits = np.where(rows["is_craft"], rows["evidence"][:, 0], mark_logit(rows)).tolist()
     uncharted = {each.track_id for each in ledger.reports.values() if each.status is Status.UNCHARTED}
-    bearings = wrap(at.view.attitude.heading_rad - glimpse.azimuth_rad[rows["object"]]).tolist()
+    bearings = wrap(at.view.attitude.heading_rad - measurements.azimuth_rad[rows["object"]]).tolist()
     named = {}
     unnamed: list[Object] = []
     obstacles: list[Object] = []
-    columns = rows["id"].tolist(), rows["is_craft"].tolist(), _steadied(glimpse, rows), logits, bearings
+    columns = rows["id"].tolist(), rows["is_craft"].tolist(), _steadied(measurements, rows), logits, bearings
     for track_id, is_craft, edges, logit, bearing_rad, position in zip(
         *columns, locate(at, rows, *pose_sd), strict=True
     ):
@@ -44,7 +44,7 @@ def summarise(
             thing = Object(public_id, tuple(edges), score, bearing_rad, *where, public_id in uncharted)
             (obstacles if is_craft else unnamed).append(thing)
 
-    queries, pixels, detections = glimpse.queries, glimpse.prior.pixels, []
+    queries, pixels, detections = measurements.queries, measurements.prior.pixels, []
     followed = {name.mark.id: names.public_id(track_id) for track_id, name in names.by_track.items()}
     rest = queries.range_m.tolist(), queries.bearing_rad.tolist(), map(tuple, pixels.tolist())
     for mark, inside, range_m, bearing_rad, pixel in zip(
@@ -76,9 +76,9 @@ def summarise(
     )
 
 
-def _steadied(glimpse: Glimpse, rows: np.ndarray) -> list[list[float]]:
+def _steadied(measurements: FrameMeasurements, rows: np.ndarray) -> list[list[float]]:
     """This frame's boxes at the sizes that the tracks have learnt, unless the frame's edge cuts them."""
-    objects, camera, boxes = glimpse.objects, glimpse.at.view.camera, []
+    objects, camera, boxes = measurements.objects, measurements.at.view.camera, []
     scales = (rows["size_px"] / objects.size_px[rows["object"]]).tolist()
     for edges, (wider, taller), is_craft in zip(
         objects.boxes[rows["object"]].tolist(), scales, rows["is_craft"].tolist(), strict=True

@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE
 from vision_chart_assoc.geometry.attitude import wrap
-from vision_chart_assoc.tracking.measurements import Glimpse
+from vision_chart_assoc.tracking.measurements import FrameMeasurements
 
 DRIFT_RAD2_S = np.radians([0.1, 0.06]) ** 2
 """How fast the errors of the heading and of the tilt wander."""
@@ -45,7 +45,7 @@ _DIAGONAL = np.arange(4)
 
 
 class Tracks:
-    def __init__(self, stated: Errors) -> None:
+    def __init__(self, stated: SensorSigmas) -> None:
         self.rows = np.zeros(0, _ROW)
         self.jitter_rad2 = (np.array([stated.heading_rad / 5, stated.tilt_rad / 2])) ** 2
         """The variance, from one frame to the next, of the heading's and the tilt's errors."""
@@ -95,16 +95,16 @@ class Tracks:
         state[:, 0] += by_rad
         covariance[:, 1, 1] += (state[:, 1] * min(0.5, 10 * abs(by_rad))) ** 2
 
-    def observe(self, glimpse: Glimpse, elapsed_s: float, errors_rad2: np.ndarray) -> None:
-        objects, view, now_s = glimpse.objects, glimpse.at.view, glimpse.at.stamp_s
+    def observe(self, measurements: FrameMeasurements, elapsed_s: float, errors_rad2: np.ndarray) -> None:
+        objects, view, now_s = measurements.objects, measurements.at.view, measurements.at.stamp_s
         eye_m, size_px, self._focal_px = view.mount.height_m, objects.size_px, view.camera.fy
-        noise = (np.where(glimpse.is_craft[:, None], (0.15, 0.06), (0.08, 0.04)) * size_px + 0.5) / view.camera.fy
+        noise = (np.where(measurements.is_craft[:, None], (0.15, 0.06), (0.08, 0.04)) * size_px + 0.5) / view.camera.fy
         # What does not stand in water stands at an unknown height.
         lift_m = np.where(objects.evidence[:, AROUND][:, 0] < -1, 1.5, 0.15)
         noise[:, 0] += _FIX_NOISE_M * objects.height_rad / _TYPICAL_HEIGHT_M
         noise[:, 1] += lift_m * objects.height_rad / _TYPICAL_HEIGHT_M
         noise = noise**2
-        seen = np.column_stack([glimpse.azimuth_rad, glimpse.slope])
+        seen = np.column_stack([measurements.azimuth_rad, measurements.slope])
         sensing = np.array([[1, 0, 1, 0], [0, eye_m, 0, 1]])
 
         rows = self.rows
@@ -112,12 +112,12 @@ class Tracks:
         misses[..., 0] = wrap(misses[..., 0])
         cross = rows["covariance"] @ sensing.T
         spread = sensing @ cross
-        tracks, matches = self._match(glimpse, misses, spread[:, None, (0, 1), (0, 1)] + noise)
+        tracks, matches = self._match(measurements, misses, spread[:, None, (0, 1), (0, 1)] + noise)
         rows["object"] = -1
-        rows["misses"] += glimpse.inside_rad(self.azimuth_rad) > 0
+        rows["misses"] += measurements.inside_rad(self.azimuth_rad) > 0
         if len(tracks):
             self._correct(tracks, misses[tracks, matches], cross[tracks], spread[tracks], noise[matches], elapsed_s)
-            self._learn_looks(tracks, matches, glimpse, elapsed_s)
+            self._learn_looks(tracks, matches, measurements, elapsed_s)
             self._doubt_ranges(
                 tracks, seen[matches, 1] / eye_m, (noise[matches, 1] + errors_rad2[1]) / eye_m**2, elapsed_s
             )
@@ -134,11 +134,13 @@ class Tracks:
         if lost.any():
             self.rows = rows[~lost]
         if new.any():
-            self._start(np.flatnonzero(new), glimpse, seen, noise, errors_rad2)
+            self._start(np.flatnonzero(new), measurements, seen, noise, errors_rad2)
 
-    def _match(self, glimpse: Glimpse, misses: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _match(
+        self, measurements: FrameMeasurements, misses: np.ndarray, variance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of track and object, the likeliest first."""
-        rows, objects = self.rows, glimpse.objects
+        rows, objects = self.rows, measurements.objects
         resized = np.log((objects.size_px[:, 1] + 3) / (rows["size_px"][:, 1, None] + 3))
         repainted = abs(np.tanh(objects.evidence[:, 3:5] / 2) - np.tanh(rows["evidence"][:, None, 3:5] / 2)).sum(axis=2)
         variance = variance + self.jitter_rad2
@@ -148,7 +150,7 @@ class Tracks:
         # An old track is likelier than a new one to be seen again, and one that has been missing less so.
         standing = np.log(np.minimum(rows["hits"], 8) / (1 + np.minimum(rows["misses"], 8)))
         cost = distance + np.log(variance[..., 0]) + 1.5 * repainted - standing[:, None]
-        tracks, matches = np.nonzero((distance < _GATE) & (rows["is_craft"][:, None] == glimpse.is_craft))
+        tracks, matches = np.nonzero((distance < _GATE) & (rows["is_craft"][:, None] == measurements.is_craft))
         order = np.argsort(cost[tracks, matches])
         pairs: dict[int, int] = {}
         taken = set()
@@ -196,33 +198,40 @@ class Tracks:
         misfit = rows["misfit"][tracks] = misfit + share * (nearness / believed - 1 - misfit)
         rows["covariance"][tracks, 1, 1] += share * np.maximum((misfit * believed) ** 2 - variance, 0) / 2
 
-    def _learn_looks(self, tracks: np.ndarray, matches: np.ndarray, glimpse: Glimpse, elapsed_s: float) -> None:
+    def _learn_looks(
+        self, tracks: np.ndarray, matches: np.ndarray, measurements: FrameMeasurements, elapsed_s: float
+    ) -> None:
         rows = self.rows
         hits = rows["hits"][tracks] = rows["hits"][tracks] + 1
         for name, seen, memory_s in (
-            ("size_px", glimpse.objects.size_px, 1.5),
-            ("evidence", glimpse.objects.evidence, 4),
+            ("size_px", measurements.objects.size_px, 1.5),
+            ("evidence", measurements.objects.evidence, 4),
         ):
             share = np.maximum(1 / hits, 1 - math.exp(-elapsed_s / memory_s))[:, None]
             rows[name][tracks] += share * (seen[matches] - rows[name][tracks])
-        lost = tracks[glimpse.at.stamp_s - rows["seen_s"][tracks] > max(_LOST_S, 1.5 * elapsed_s)]
+        lost = tracks[measurements.at.stamp_s - rows["seen_s"][tracks] > max(_LOST_S, 1.5 * elapsed_s)]
         if len(lost):
-            rows["found_s"][lost] = glimpse.at.stamp_s
+            rows["found_s"][lost] = measurements.at.stamp_s
             rows["covariance"][lost, 1, 1] += (0.15 * rows["state"][lost, 1]) ** 2
-        rows["object"][tracks], rows["misses"][tracks], rows["seen_s"][tracks] = matches, 0, glimpse.at.stamp_s
+        rows["object"][tracks], rows["misses"][tracks], rows["seen_s"][tracks] = matches, 0, measurements.at.stamp_s
 
     def _start(
-        self, new: np.ndarray, glimpse: Glimpse, seen: np.ndarray, noise: np.ndarray, errors_rad2: np.ndarray
+        self,
+        new: np.ndarray,
+        measurements: FrameMeasurements,
+        seen: np.ndarray,
+        noise: np.ndarray,
+        errors_rad2: np.ndarray,
     ) -> None:
-        born, objects, eye_m = np.zeros(len(new), _ROW), glimpse.objects, glimpse.at.view.mount.height_m
+        born, objects, eye_m = np.zeros(len(new), _ROW), measurements.objects, measurements.at.view.mount.height_m
         born["id"], self._next_id = self._next_id + np.arange(len(new)), self._next_id + len(new)
         born["size_px"], born["evidence"], born["is_craft"] = (
             objects.size_px[new],
             objects.evidence[new],
-            glimpse.is_craft[new],
+            measurements.is_craft[new],
         )
         born["object"], born["hits"], born["unrest"] = new, 1, 1
-        born["born_s"] = born["found_s"] = born["seen_s"] = glimpse.at.stamp_s
+        born["born_s"] = born["found_s"] = born["seen_s"] = measurements.at.stamp_s
         # Its size is a rough guess at its range, which the waterline then improves on.
         guess = objects.height_rad[new] / _TYPICAL_HEIGHT_M
         doubt, (heading_rad2, tilt_rad2), noise = (

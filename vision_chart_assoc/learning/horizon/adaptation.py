@@ -8,7 +8,7 @@ from pathlib import Path
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.evaluation.folders import run_folder, tally
-from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.evaluation.metrics import MatchCounts
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import Runtime
 from vision_chart_assoc.labelling.label_set import write_label_set
@@ -27,7 +27,7 @@ def better_labeller(playbacks: Sequence[Playback], start: Path, work: Path, step
     return work / "model"
 
 
-def adapt(labels: Path, start: Path, out: Path, work: Path, steps: int) -> tuple[Tally, Tally, bool]:
+def adapt(labels: Path, start: Path, out: Path, work: Path, steps: int) -> tuple[MatchCounts, MatchCounts, bool]:
     """The old model's and the new one's counts on the validation passages, and whether `out` was written."""
     tuned, validation = work / "model", AtonFolder(labels / "val", labelled=True)
     fine_tune(AtonFolder(labels / "train", labelled=True), start, tuned, work, steps)

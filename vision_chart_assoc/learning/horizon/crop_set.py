@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.detection.appearance import TRAITS
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.stills.crops import CROP_COLUMNS, Crop, render_crop
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.files import replacing
@@ -39,15 +39,17 @@ class CropSet:
         """Images, marks, craft and surfaces, as in a Crop. Every other one is mirrored."""
         chosen = rng.integers(len(self), size=size)
         images = [recolour(rng, self.image(index)) for index in chosen]
-        surfaces = np.stack([self._surfaces[chunk][row] for chunk, row in (self._places[index] for index in chosen)])
+        segmentation = np.stack(
+            [self._surfaces[chunk][row] for chunk, row in (self._places[index] for index in chosen)]
+        )
         tables = [
             each[:, : max(1, *(each[..., 4] > 0).sum(axis=1))] for each in (self.marks[chosen], self._craft[chosen])
         ]
         images[::2] = [cv2.flip(image, 1) for image in images[::2]]
-        surfaces[::2] = surfaces[::2, :, ::-1].copy()
+        segmentation[::2] = segmentation[::2, :, ::-1].copy()
         for table in tables:
             table[::2, :, [0, 2]] = CROP_COLUMNS - table[::2, :, [2, 0]]
-        return np.stack(images), *tables, surfaces
+        return np.stack(images), *tables, segmentation
 
 
 def rendered_chunks(folder: Path, count: int, first_seed: int) -> list[Path]:
@@ -76,7 +78,7 @@ def recolour(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
 
 
 def _render_chunk(path: Path, seed: int, count: int) -> None:
-    scenery = Scenery(Chance(seed))
+    scenery = Scenery(RandomGenerator(seed))
     _store(path, [render_crop(scenery) for _ in range(count)])
 
 
@@ -85,7 +87,7 @@ def _store(path: Path, crops: Sequence[Crop]) -> None:
     for suffix, array in (
         (".marks.npy", _padded([crop.marks for crop in crops], 5 + len(TRAITS))),
         (".craft.npy", _padded([crop.craft for crop in crops], 5)),
-        (".surfaces.npy", np.stack([crop.surfaces for crop in crops])),
+        (".surfaces.npy", np.stack([crop.segmentation for crop in crops])),
         (".npy", np.stack([crop.image for crop in crops])),
     ):
         with replacing(path.with_suffix(suffix)) as scratch:

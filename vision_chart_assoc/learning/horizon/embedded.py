@@ -14,7 +14,7 @@ from vision_chart_assoc.detection.proposals import STRIDE, SURFACES, Surface
 from vision_chart_assoc.learning.export import export
 from vision_chart_assoc.learning.horizon.proposer import Proposer, scale_pixels
 from vision_chart_assoc.learning.horizon.quantising import quantise
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.stills.frames import random_view, render_still
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 
@@ -55,7 +55,7 @@ def embedded_input(image: np.ndarray) -> np.ndarray:
 
 
 def export_embedded(proposer: Proposer, path: Path) -> None:
-    scenery = Scenery(Chance(_SEED))
+    scenery = Scenery(RandomGenerator(_SEED))
     examples = [embedded_input(render_still(scenery, random_view(scenery.chance)).picture) for _ in range(_FRAMES)]
     with tempfile.TemporaryDirectory() as folder:
         export(_Segmenter(proposer), {"image": (torch.from_numpy(examples[0]), ())}, exact := Path(folder) / path.name)

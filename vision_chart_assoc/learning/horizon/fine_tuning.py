@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.detection.bands import Band, Horizon, plan_bands
 from vision_chart_assoc.detection.pyramid import Pyramid
@@ -52,7 +52,7 @@ def fine_tune(folder: AtonFolder, start: Path, out: Path, work: Path, steps: int
 
 def _crops(folder: AtonFolder) -> Iterator[Crop]:
     """From the bands as they are in use: a crop round each mark in each band that should find it, and one more."""
-    rng, tilt_rad = np.random.default_rng(0), Errors.of(folder.config).tilt_rad
+    rng, tilt_rad = np.random.default_rng(0), SensorSigmas.of(folder.config).tilt_rad
     for sample in tqdm([folder.read(stem) for stem in folder.stems], "Cutting crops", disable=None, leave=False):
         assert sample.view
         pyramid, (horizon, bands) = Pyramid(folder.image(sample.stem)), plan_bands(sample.view, tilt_rad)

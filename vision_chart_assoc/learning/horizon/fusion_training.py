@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from vision_chart_assoc.association.horizon_model import best_matches
-from vision_chart_assoc.evaluation.metrics import Tally
+from vision_chart_assoc.evaluation.metrics import MatchCounts
 from vision_chart_assoc.learning.horizon.fusion import Fusion
 from vision_chart_assoc.learning.horizon.scene_set import Example, Scene, draw_example
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
@@ -32,13 +32,13 @@ def train_fusion(network: Fusion, scenes: Sequence[Scene], steps: int, checkpoin
     return fit(network, batch_loss, Schedule(steps, 2e-3, 0.05), checkpoint)
 
 
-def choose_threshold(network: Fusion, scenes: Sequence[Scene]) -> tuple[float, Tally]:
+def choose_threshold(network: Fusion, scenes: Sequence[Scene]) -> tuple[float, MatchCounts]:
     """The best for Overall less the share of names that are wrong.
 
     Never under a half: a name is given only if it is more likely right than not.
     """
     rng = np.random.default_rng(0)
-    tallies = {round(float(threshold), 2): Tally() for threshold in np.arange(0.5, 0.96, 0.05)}
+    tallies = {round(float(threshold), 2): MatchCounts() for threshold in np.arange(0.5, 0.96, 0.05)}
     for example in (draw_example(rng, scene) for scene in scenes for _ in range(4)):
         with torch.no_grad():
             scores, matches = best_matches(_predict(network, [example])[0].cpu().numpy())

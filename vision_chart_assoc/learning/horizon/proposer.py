@@ -64,9 +64,9 @@ def _doubled(features: torch.Tensor) -> torch.Tensor:
 
 
 def proposer_loss(
-    output: torch.Tensor, marks: torch.Tensor, craft: torch.Tensor, surfaces: torch.Tensor
+    output: torch.Tensor, marks: torch.Tensor, craft: torch.Tensor, segmentation: torch.Tensor
 ) -> torch.Tensor:
-    shares, labelled = surfaces.permute(0, 3, 1, 2) / 255, surfaces.flatten(1).any(dim=1).bool()
+    shares, labelled = segmentation.permute(0, 3, 1, 2) / 255, segmentation.flatten(1).any(dim=1).bool()
     loss = _box_loss(output[:, MARKS], marks) + functional.cross_entropy(output[:, SURFACES], shares) * 1.5
     return loss + 0.35 * _box_loss(output[labelled, CRAFT], craft[labelled]) if labelled.any() else loss
 

@@ -12,7 +12,7 @@ from onnxruntime import quantization
 
 from vision_chart_assoc.detection.pyramid import Pyramid, patch_steps
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.stills.crops import render_crop
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.files import replacing
@@ -30,7 +30,7 @@ class _Examples(quantization.CalibrationDataReader):
 
 def rendered_examples() -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Batches of bands and of patches, which set the range of each activation."""
-    scenery = Scenery(Chance(_SEED))
+    scenery = Scenery(RandomGenerator(_SEED))
     crops = [render_crop(scenery) for _ in range(_CROPS)]
     patches = [
         Pyramid(crop.image).patch(box.centres(row[:4]).tolist(), float(patch_steps(row[:4])), 0.0)

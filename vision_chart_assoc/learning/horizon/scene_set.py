@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from vision_chart_assoc.association import fusion_inputs
-from vision_chart_assoc.association.queries import Errors
+from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.detection.appearance import TRAITS, traits
 from vision_chart_assoc.detection.candidates import AROUND, LOOKS
-from vision_chart_assoc.detection.detector import Finder
+from vision_chart_assoc.detection.detector import Detector
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.inference.runtime import ONE_CORE
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.stills.frames import random_view, render_still
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.parallel import in_parallel
@@ -109,15 +109,15 @@ def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, errors
 
 
 def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
-    finder = Finder(model, ONE_CORE)
-    scenery, errors, scenes = Scenery(Chance(seed)), Errors.of(VesselConfig()), []
+    detector = Detector(model, ONE_CORE)
+    scenery, errors, scenes = Scenery(RandomGenerator(seed)), SensorSigmas.of(VesselConfig()), []
     for _ in range(count):
         view = random_view(scenery.chance)
         taken = render_still(scenery, view)
         shown = taken.marks
         bearing = -np.array([each.prop.azimuth_rad for each in shown])
         range_m = np.array([each.prop.range_m for each in shown])
-        candidates = finder.find(taken.picture, view, errors.tilt_rad, bearing).marks
+        candidates = detector.find(taken.picture, view, errors.tilt_rad, bearing).marks
         if len(candidates):
             looks = np.array([traits(each.prop.mark) for each in shown if each.prop.mark]).reshape(-1, len(TRAITS))
             scenes.append(

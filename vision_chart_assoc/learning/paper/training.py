@@ -11,7 +11,7 @@ from torchvision.ops import box_convert, generalized_box_iou_loss
 
 from vision_chart_assoc.association.paper_model import ATON_CAMERA, biased_scores
 from vision_chart_assoc.datasets.aton import AtonFolder
-from vision_chart_assoc.evaluation.metrics import PixelErrors, Tally, average_precision
+from vision_chart_assoc.evaluation.metrics import MatchCounts, PixelErrors, average_precision
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.paper.batches import Examples
@@ -69,7 +69,7 @@ def train_detr(
     query_mlp: PublishedQueryMlp | None,
     out: Path,
     checkpoint: Path,
-) -> Tally:
+) -> MatchCounts:
     """Writes the model folder, and returns the validation score at the best logit bias."""
     device, architecture = loop.start_workers(), recipe.architecture
     examples, val_examples = Examples(train, architecture), Examples(val, architecture)
@@ -139,8 +139,8 @@ def detr_loss(layers: torch.Tensor, boxes: torch.Tensor, labelled: torch.Tensor,
     return loss
 
 
-def sweep_bias(logits: np.ndarray, labelled: np.ndarray, iou: np.ndarray) -> tuple[float, Tally]:
-    tallies = {float(bias): Tally() for bias in np.arange(-3, 3.1, 0.25)}
+def sweep_bias(logits: np.ndarray, labelled: np.ndarray, iou: np.ndarray) -> tuple[float, MatchCounts]:
+    tallies = {float(bias): MatchCounts() for bias in np.arange(-3, 3.1, 0.25)}
     for bias, tally in tallies.items():
         tally.add(biased_scores(logits, bias) >= THRESHOLD, labelled, iou)
     return max(tallies.items(), key=lambda each: each[1].scores()["overall"])

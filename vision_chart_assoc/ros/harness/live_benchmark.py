@@ -9,7 +9,7 @@ from vision_chart_assoc.evaluation.benchmark import Shot, Timing
 from vision_chart_assoc.messages import header, mark_list_message, stamp_of
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.ros.base_node import LATCHED, make, message_type
-from vision_chart_assoc.ros.harness.node_harness import Stage
+from vision_chart_assoc.ros.harness.node_harness import NodeHarness
 from vision_chart_assoc.ros.launching import NodePlan
 from vision_chart_assoc.ros.standard_messages import image_message
 from vision_chart_assoc.simulation.voyages import vessel
@@ -32,10 +32,10 @@ class LiveTiming:
 
 
 def time_node(
-    stage: Stage, model: str, shot: Shot, seconds: float, rate_hz: float, dropouts: bool = False
+    harness: NodeHarness, model: str, shot: Shot, seconds: float, rate_hz: float, dropouts: bool = False
 ) -> LiveTiming:
     """With `dropouts`, the camera, the IMU and the GNSS each in turn fall silent for a few seconds."""
-    stage.start(NodePlan(_NODE, _NODE, {"config": "demo", "model": model}))
+    harness.start(NodePlan(_NODE, _NODE, {"config": "demo", "model": model}))
     publishers = {}
     sent_s: dict[float, float] = {}
     latencies, valid = [], []
@@ -48,12 +48,12 @@ def time_node(
     def send(topic: str, message: Any) -> None:
         if topic not in publishers:
             qos = LATCHED if topic == "chart/buoys" else 5
-            publishers[topic] = stage.node.create_publisher(
+            publishers[topic] = harness.node.create_publisher(
                 message_type(getattr(message, "__msgtype__", "sensor_msgs/msg/Image")), topic, qos
             )
         publishers[topic].publish(types.serialise(message) if hasattr(message, "__msgtype__") else message)
 
-    stage.node.create_subscription(
+    harness.node.create_subscription(
         message_type("vision_chart_assoc/msg/BuoyDetectionArray"), "buoys/detections", receive, 50
     )
     send("chart/buoys", mark_list_message(types.make, shot.marks, 0.0))
@@ -81,7 +81,7 @@ def time_node(
                 sent_s[stamp_of(frame)], sent = time.perf_counter(), sent + 1
                 send("image_raw", frame)
             if (index + 1) % max(1, count // 10) == 0:
-                stage.check()
+                harness.check()
                 each_tenth()
         return sent
 
@@ -97,7 +97,7 @@ def time_node(
     del latencies[:], valid[:]
     memory_mb: list[float] = []
     began_s = time.perf_counter()
-    sent = run(round(seconds * rate_hz), dropped, lambda: memory_mb.append(stage.memory_mb(_NODE)[0]))
+    sent = run(round(seconds * rate_hz), dropped, lambda: memory_mb.append(harness.memory_mb(_NODE)[0]))
     elapsed_s = time.perf_counter() - began_s + 1 / rate_hz
     time.sleep(0.3)
     return LiveTiming(
@@ -107,5 +107,5 @@ def time_node(
         len(latencies) / elapsed_s,
         Timing.of(latencies),
         memory_mb,
-        stage.memory_mb(_NODE)[1],
+        harness.memory_mb(_NODE)[1],
     )

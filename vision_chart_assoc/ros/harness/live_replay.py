@@ -16,7 +16,7 @@ from vision_chart_assoc.recordings.video import writing_video
 from vision_chart_assoc.replay.voyage_log import VoyageLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.base_node import LATCHED, message_type
-from vision_chart_assoc.ros.harness.node_harness import Stage
+from vision_chart_assoc.ros.harness.node_harness import NodeHarness
 from vision_chart_assoc.ros.launching import replay_plan
 from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.sensors.images import decode_image
@@ -27,12 +27,16 @@ _START_UP_S = 60.0
 
 
 def play_live(
-    stage: Stage, bag: Path, chart: Path, show: Callable[[np.ndarray], None] | None = None, lockstep: bool = False
+    harness: NodeHarness,
+    bag: Path,
+    chart: Path,
+    show: Callable[[np.ndarray], None] | None = None,
+    lockstep: bool = False,
 ) -> list[tuple[FrameResult, float]]:
     """Each result, with the seconds from its frame's publishing to its arrival. `lockstep` waits for every one."""
     for plan in replay_plan({"bag": str(bag), "chart": str(chart)}):
         if plan.executable != "bag_player":
-            stage.start(plan)
+            harness.start(plan)
     sent_s: dict[float, float] = {}
     results: list[tuple[FrameResult, float]] = []
 
@@ -40,7 +44,7 @@ def play_live(
         latency_s = time.perf_counter() - sent_s[stamp_of(message)]
         results.append((read_result(message), latency_s))
 
-    node, charted = stage.node, []
+    node, charted = harness.node, []
     node.create_subscription(message_type("vision_chart_assoc/msg/BuoyDetectionArray"), "buoys/detections", receive, 50)
     node.create_subscription(
         message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", lambda _: charted.append(True), LATCHED
@@ -51,28 +55,28 @@ def play_live(
         )
     player = Player(node, bag, config_for(bag, None, charts=[str(chart)]))
     for _ in player.wait_for_nodes(_START_UP_S, overlay=bool(show)):
-        stage.check()
+        harness.check()
     for role, topic, data in player.play(1.0):
         if lockstep:
-            stage.wait_until(lambda: len(results) == len(sent_s), 10)
+            harness.wait_until(lambda: len(results) == len(sent_s), 10)
         if role is Role.IMAGE:
             if lockstep:
-                stage.wait_until(lambda: charted, 10)
+                harness.wait_until(lambda: charted, 10)
                 time.sleep(0.03 if sent_s else 0.5)
             sent_s[stamp_of(typestore().deserialize_cdr(data, player.bag.topics[topic].type))] = time.perf_counter()
-    stage.wait_until(lambda: len(results) == len(sent_s), 2)
+    harness.wait_until(lambda: len(results) == len(sent_s), 2)
     time.sleep(0.3)
-    for name in list(stage.processes):
-        stage.stop(name)
+    for name in list(harness.processes):
+        harness.stop(name)
     return results
 
 
 def score_live(bag: Path, chart: Path, video: Path, rate_hz: float) -> VoyageLog:
     """A simulated voyage in real time. A frame that the node skipped is neither right nor wrong."""
     log_path = video.with_name("nodes.log")
-    with writing_video(video, rate_hz) as show, log_path.open("w") as output, Stage(output) as stage:
+    with writing_video(video, rate_hz) as show, log_path.open("w") as output, NodeHarness(output) as harness:
         try:
-            results = play_live(stage, bag, chart, show)
+            results = play_live(harness, bag, chart, show)
         except InputError as error:
             raise InputError(f"{error} See {log_path}.") from error
     truth = {stamp_of(message): read_result(message) for _, _, message in Bag(bag).messages([TRUTH])}

@@ -19,7 +19,7 @@ from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, pro
 from vision_chart_assoc.util.errors import InputError
 
 
-class Stage:
+class NodeHarness:
     def __init__(self, log: IO[str] | None = None) -> None:
         """The nodes' output goes to `log`, or else to this process's own."""
         self._log = log
@@ -27,7 +27,7 @@ class Stage:
         os.environ.update(loopback_environment(60 + os.getpid() % 40))
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
-    def __enter__(self) -> "Stage":
+    def __enter__(self) -> "NodeHarness":
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         self.node = rclpy.create_node("stage", context=self._context)

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.paints import any_paint, paint
 from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 
 
-def draw_yacht(chance: Chance, unit_px: float) -> Sprite:
+def draw_yacht(chance: RandomGenerator, unit_px: float) -> Sprite:
     sketch = Sketch(chance, 1.1, 1.02, unit_px)
     half, freeboard = chance.uniform(0.12, 0.45), chance.uniform(0.06, 0.12)
     _hull(sketch, half, freeboard, paint(chance, "white") if chance.odds(0.7) else any_paint(chance))
@@ -33,7 +33,7 @@ def draw_yacht(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_vessel(chance: Chance, unit_px: float) -> Sprite:
+def draw_vessel(chance: RandomGenerator, unit_px: float) -> Sprite:
     """Anything with an engine, from a launch to a ship or a crane barge, seen from any side."""
     half = chance.scale(0.4, 3.2)
     sketch = Sketch(chance, half * 2.1, 1.02, unit_px)
@@ -71,7 +71,7 @@ def draw_vessel(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_ship(chance: Chance, unit_px: float) -> Sprite:
+def draw_ship(chance: RandomGenerator, unit_px: float) -> Sprite:
     """A vessel from close by, with the lettering, doors and gear that then show."""
     sprite = draw_vessel(chance, unit_px)
     texture, _ = sprite.reduced(1)
@@ -85,7 +85,7 @@ def draw_ship(chance: Chance, unit_px: float) -> Sprite:
     return sprite
 
 
-def draw_flotsam(chance: Chance, unit_px: float) -> Sprite:
+def draw_flotsam(chance: RandomGenerator, unit_px: float) -> Sprite:
     """Small things: a paddler, a dinghy, a bird, a pot float."""
     sketch = Sketch(chance, 5, 1.02, unit_px)
     kind = chance.choice(["paddler", "bird", "float"])

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.paints import paint
 from vision_chart_assoc.simulation.rendering.sensor import Sensor
 from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 from vision_chart_assoc.simulation.rendering.weather import Weather
 
 
-def draw_foreign_mark(chance: Chance, mark: Mark, unit_px: float) -> Sprite:
+def draw_foreign_mark(chance: RandomGenerator, mark: Mark, unit_px: float) -> Sprite:
     """A cage or a chequered gable on twin floats, or a gantry with a disc."""
     sketch, colour, pale = Sketch(chance, 1.5, 1.02, unit_px), paint(chance, mark.colours[0]), paint(chance, "white")
     half = chance.uniform(0.35, 0.6)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.paints import any_paint, paint
 from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 
@@ -47,7 +47,7 @@ Colours = tuple[str, ...]
 Painter = Callable[[Sketch, np.ndarray, Colours], None]
 
 
-def complete(chance: Chance, mark: Mark) -> Mark:
+def complete(chance: RandomGenerator, mark: Mark) -> Mark:
     """The mark, with a random choice for each thing that the chart does not say about its looks."""
     kind = mark.kind if mark.kind in _SHAPES else chance.choice(list(_SHAPES))
     shape = mark.shape if mark.shape in _SHAPES[kind] else chance.weighted(_SHAPES[kind])
@@ -58,11 +58,11 @@ def complete(chance: Chance, mark: Mark) -> Mark:
     return replace(mark, kind=kind, shape=shape, colours=colours)
 
 
-def random_height_m(chance: Chance, mark: Mark) -> float:
+def random_height_m(chance: RandomGenerator, mark: Mark) -> float:
     return typical_height_m(mark) * chance.scale(0.7, 1.45)
 
 
-def draw_mark(chance: Chance, mark: Mark, unit_px: float) -> Sprite:
+def draw_mark(chance: RandomGenerator, mark: Mark, unit_px: float) -> Sprite:
     """`mark` must be complete."""
     sketch = Sketch(chance, 1.5, 1.02, unit_px)
     _PAINTERS[mark.shape](sketch, paint(chance, mark.colours[0]), mark.colours)

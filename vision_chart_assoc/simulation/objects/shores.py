@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.simulation.objects.craft import draw_mast, draw_person
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.noise import any_noise
 from vision_chart_assoc.simulation.rendering.paints import any_paint, paint
 from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 
 
-def draw_coast(chance: Chance, unit_px: float) -> Sprite:
+def draw_coast(chance: RandomGenerator, unit_px: float) -> Sprite:
     """Wooded hills, a beach, a town or a marina, tapering to the water at both ends."""
     half = chance.uniform(7, 12)
     sketch = Sketch(chance, half * 2, 1.0, unit_px)
@@ -39,7 +39,7 @@ def draw_coast(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_quay(chance: Chance, unit_px: float) -> Sprite:
+def draw_quay(chance: RandomGenerator, unit_px: float) -> Sprite:
     """A wall, a jetty or a breakwater, with lamp posts, rails, stores and people."""
     half = chance.uniform(1.5, 6)
     sketch = Sketch(chance, half * 2.05, 1.0, unit_px)
@@ -76,7 +76,7 @@ def draw_quay(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_breakwater(chance: Chance, unit_px: float) -> Sprite:
+def draw_breakwater(chance: RandomGenerator, unit_px: float) -> Sprite:
     half = chance.uniform(4, 14)
     sketch = Sketch(chance, half * 2, 1.0, unit_px)
     sketch.polygon(
@@ -87,7 +87,7 @@ def draw_breakwater(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_gangway(chance: Chance, unit_px: float) -> Sprite:
+def draw_gangway(chance: RandomGenerator, unit_px: float) -> Sprite:
     """A catwalk, a pipe or a floating boom, as runs from one pile to the next."""
     half = chance.uniform(1, 4)
     sketch, steel = Sketch(chance, half * 2, 1.0, unit_px), paint(chance, "black", "grey", "brown", "white")
@@ -98,7 +98,7 @@ def draw_gangway(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_rigging(chance: Chance, unit_px: float) -> Sprite:
+def draw_rigging(chance: RandomGenerator, unit_px: float) -> Sprite:
     """Stays and aerials just in front of the camera."""
     sketch, wire = Sketch(chance, 2, 1.0, unit_px), paint(chance, "white", "grey", "black")
     for _ in range(chance.randint(1, 3)):
@@ -107,7 +107,7 @@ def draw_rigging(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_bush(chance: Chance, unit_px: float) -> Sprite:
+def draw_bush(chance: RandomGenerator, unit_px: float) -> Sprite:
     """Foliage with stray shoots, as on a near bank."""
     half = chance.uniform(0.6, 3)
     sketch = Sketch(chance, half * 2, 1.0, unit_px)
@@ -127,7 +127,7 @@ def draw_bush(chance: Chance, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
-def draw_bow(chance: Chance, unit_px: float) -> Sprite:
+def draw_bow(chance: RandomGenerator, unit_px: float) -> Sprite:
     """The vessel's own foredeck, with its pulpit and fittings."""
     half = chance.uniform(1.5, 3)
     sketch = Sketch(chance, half * 2, 1.0, unit_px)

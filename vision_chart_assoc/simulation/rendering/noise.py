@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 
 _TILE = 512
 
@@ -29,5 +29,7 @@ def noise(
     return cv2.warpAffine(_tile(roughness), to_tile, (shape[1], shape[0]), flags=flags, borderMode=cv2.BORDER_WRAP)
 
 
-def any_noise(chance: Chance, shape: tuple[int, ...], roughness: float, grain: tuple[float, float]) -> np.ndarray:
+def any_noise(
+    chance: RandomGenerator, shape: tuple[int, ...], roughness: float, grain: tuple[float, float]
+) -> np.ndarray:
     return noise(shape, roughness, grain, (chance.uniform(0, 1e5), chance.uniform(0, 1e5)))

@@ -4,7 +4,7 @@ import colorsys
 
 import numpy as np
 
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 
 _PAINTS = {
     "red": ((0.78, 0.1, 0.09), (0.8, 0.16, 0.26), (0.55, 0.12, 0.1), (0.88, 0.25, 0.14)),
@@ -21,12 +21,12 @@ _PAINTS = {
 }
 
 
-def paint(chance: Chance, *names: str) -> np.ndarray:
+def paint(chance: RandomGenerator, *names: str) -> np.ndarray:
     """A shade of one of the named colours. A name that is not known gives grey."""
     return chance.vary(chance.choice(_PAINTS.get(chance.choice(names), _PAINTS["grey"])), 0.06, 0.12)
 
 
-def any_paint(chance: Chance) -> np.ndarray:
+def any_paint(chance: RandomGenerator) -> np.ndarray:
     """The mostly dull colours of hulls and walls."""
     if chance.odds(0.8):
         return paint(chance, "white", "white", "white", "grey", "grey", "black", "brown", "sand", "blue", "red")

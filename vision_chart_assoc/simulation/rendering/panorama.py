@@ -67,7 +67,7 @@ class Sighting:
 class Painting:
     picture: np.ndarray
     """Float RGB."""
-    surfaces: np.ndarray
+    segmentation: np.ndarray
     """The Surface of each pixel."""
     sightings: list[Sighting]
     """Of marks and craft."""
@@ -76,9 +76,9 @@ class Painting:
 def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Painting:
     split = int(np.clip(window.horizon_row + window.dip_px + 0.5, 0, window.height))
     picture = np.empty((window.height, window.width, 3), np.float32)
-    surfaces = np.full(picture.shape[:2], Surface.WATER, np.uint8)
+    segmentation = np.full(picture.shape[:2], Surface.WATER, np.uint8)
     if split > 0:
-        picture[:split], surfaces[:split] = _sky(window, weather, split), Surface.SKY
+        picture[:split], segmentation[:split] = _sky(window, weather, split), Surface.SKY
     if split < window.height:
         picture[split:] = _water(window, weather, split, time_s)
     owner = np.full(picture.shape[:2], -1, np.int16)
@@ -96,7 +96,7 @@ def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time
         if not solid.any():
             continue
         owner[region][solid] = index
-        surfaces[region][solid] = Surface.CRAFT if prop.craft else Surface.FIXED
+        segmentation[region][solid] = Surface.CRAFT if prop.craft else Surface.FIXED
         if prop.mark or prop.craft:
             outline = np.minimum(prop.sprite.outline @ place[:, :2].T + place[:, 2], (np.inf, waterline_row))
             drawn.append((prop, outline, region, index, solid.sum(), clarity))
@@ -108,7 +108,7 @@ def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time
         Sighting(prop, outline, float((owner[region] == index).sum() / area), clarity)
         for prop, outline, region, index, area, clarity in drawn
     ]
-    return Painting(picture, surfaces, sightings)
+    return Painting(picture, segmentation, sightings)
 
 
 def _clarity(weather: Weather, prop: Prop) -> float:

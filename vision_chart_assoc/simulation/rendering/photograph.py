@@ -38,7 +38,7 @@ class Shown:
 class Photograph:
     picture: np.ndarray
     """Float RGB as `Exposure` takes it; BGR bytes once it has been through a Sensor."""
-    surfaces: np.ndarray
+    segmentation: np.ndarray
     marks: list[Shown]
     craft: list[Shown]
     """Those that are at least partly in the frame."""
@@ -66,9 +66,9 @@ class Exposure:
         painting = paint_panorama(window, weather, props, time_s)
         grid = cv2.resize(self._grid, None, fx=_GRID_PX, fy=_GRID_PX)
         x, y = cv2.split(grid[_GRID_PX : _GRID_PX + camera.height, _GRID_PX : _GRID_PX + camera.width])
-        picture, surfaces = (
+        picture, segmentation = (
             cv2.remap(source, x, y, method, None, cv2.BORDER_REPLICATE)
-            for source, method in ((painting.picture, cv2.INTER_LINEAR), (painting.surfaces, cv2.INTER_NEAREST))
+            for source, method in ((painting.picture, cv2.INTER_LINEAR), (painting.segmentation, cv2.INTER_NEAREST))
         )
         shown = []
         for sighting in painting.sightings:
@@ -80,4 +80,4 @@ class Exposure:
                 share = sighting.unhidden * float(box.areas(inside) / box.areas(whole))
                 shown.append(Shown(sighting.prop, inside, share, sighting.clarity))
         marks, craft = [each for each in shown if each.prop.mark], [each for each in shown if each.prop.craft]
-        return Photograph(picture, surfaces, marks, craft)
+        return Photograph(picture, segmentation, marks, craft)

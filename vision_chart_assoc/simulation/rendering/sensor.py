@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.noise import any_noise, noise
 from vision_chart_assoc.simulation.rendering.weather import Weather
 
@@ -19,7 +19,7 @@ class Sensor:
     sharpening: float
     jpeg_quality: int | None
 
-    def expose(self, chance: Chance, picture: np.ndarray, weather: Weather) -> np.ndarray:
+    def expose(self, chance: RandomGenerator, picture: np.ndarray, weather: Weather) -> np.ndarray:
         """Float RGB to 8-bit BGR."""
         if weather.lens_drops:
             grain = 2 + 5 * weather.lens_drops
@@ -40,7 +40,7 @@ class Sensor:
         return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
 
 
-def random_sensor(chance: Chance) -> Sensor:
+def random_sensor(chance: RandomGenerator) -> Sensor:
     blur = chance.scale(0.2, 0.6) if chance.odds(0.8) else chance.uniform(0.6, 1.2)
     return Sensor(
         blur_px=(blur * chance.scale(0.8, 1.4), blur),

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.noise import any_noise
 
 Point = tuple[float, float]
@@ -41,7 +41,7 @@ class Sprite:
 class Sketch:
     """A drawing surface with x across from the foot and y up from the waterline, in units of `unit_px` texels."""
 
-    def __init__(self, chance: Chance, width: float, height: float, unit_px: float) -> None:
+    def __init__(self, chance: RandomGenerator, width: float, height: float, unit_px: float) -> None:
         self.chance, self.unit_px = chance, unit_px
         self.texture: np.ndarray = np.zeros((math.ceil(height * unit_px), math.ceil(width * unit_px), 4), np.uint8)
         sun, depth = chance.uniform(-1.6, 1.6), chance.uniform(0.1, 0.65)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.voyages.faults import CONDITIONS
 
 _SKIES = {  # at the horizon, and overhead
@@ -56,7 +56,7 @@ class Weather:
     night: bool = False
 
 
-def random_weather(chance: Chance) -> Weather:
+def random_weather(chance: RandomGenerator) -> Weather:
     sky = chance.weighted({"clear": 30, "deep": 10, "overcast": 30, "glare": 12, "storm": 10, "dusk": 8})
     air, zenith = (chance.vary(colour, 0.03, 0.1) for colour in _SKIES[sky])
     calm = chance.odds(0.2)
@@ -83,11 +83,11 @@ def random_weather(chance: Chance) -> Weather:
     )
 
 
-def any_weather(chance: Chance) -> Weather:
+def any_weather(chance: RandomGenerator) -> Weather:
     return in_condition(chance, random_weather(chance), chance.weighted(CONDITIONS))
 
 
-def in_condition(chance: Chance, weather: Weather, condition: str) -> Weather:
+def in_condition(chance: RandomGenerator, weather: Weather, condition: str) -> Weather:
     if condition == "dusk":
         air, zenith = (chance.vary(colour, 0.1, 0.1) for colour in _SKIES["dusk"])
         return _dimmed(replace(weather, air=air, zenith=zenith, light=weather.light * 0.5), chance.uniform(0.3, 0.8))

@@ -8,7 +8,7 @@ import numpy as np
 from vision_chart_assoc.detection.appearance import traits
 from vision_chart_assoc.detection.proposals import STRIDE, Surface
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.panorama import Prop, Sighting, Window, paint_panorama
 from vision_chart_assoc.simulation.rendering.sensor import random_sensor
 from vision_chart_assoc.simulation.rendering.weather import any_weather
@@ -27,7 +27,7 @@ class Crop:
     marks: np.ndarray
     """A row for each of a size that one band should find: its box, the share that shows, then any known traits."""
     craft: np.ndarray = field(default_factory=lambda: np.empty((0, 5)))
-    surfaces: np.ndarray = field(default_factory=lambda: np.zeros((*_CELLS[::-1], len(Surface)), np.uint8))
+    segmentation: np.ndarray = field(default_factory=lambda: np.zeros((*_CELLS[::-1], len(Surface)), np.uint8))
     """Each Surface's share of each cell, in 255ths. All zero where neither they nor the craft are labelled."""
 
 
@@ -38,12 +38,12 @@ def render_crop(scenery: Scenery) -> Crop:
     window = Window(CROP_COLUMNS, CROP_ROWS, chance.scale(900, 3500) / eye_m**0.5, 0.0, horizon_row, eye_m)
     weather = any_weather(chance)
     painting = paint_panorama(window, weather, _props(scenery, window))
-    image, surfaces = random_sensor(chance).expose(chance, painting.picture, weather), painting.surfaces
+    image, segmentation = random_sensor(chance).expose(chance, painting.picture, weather), painting.segmentation
     frame = _frame_edges(chance)
-    image, surfaces = _beyond_the_frame(image, frame), _beyond_the_frame(surfaces, frame)
+    image, segmentation = _beyond_the_frame(image, frame), _beyond_the_frame(segmentation, frame)
     marks = [(*_label(each, frame), *traits(each.prop.mark)) for each in painting.sightings if each.prop.mark]
     craft = [_label(each, frame) for each in painting.sightings if each.prop.craft]
-    shares = cv2.merge([(surfaces == each) * np.uint8(255) for each in Surface])
+    shares = cv2.merge([(segmentation == each) * np.uint8(255) for each in Surface])
     return Crop(image, np.array(marks), np.array(craft), cv2.resize(shares, _CELLS, interpolation=cv2.INTER_AREA))
 
 
@@ -61,7 +61,7 @@ def _props(scenery: Scenery, window: Window) -> list[Prop]:
     return props
 
 
-def _frame_edges(chance: Chance) -> np.ndarray:
+def _frame_edges(chance: RandomGenerator) -> np.ndarray:
     """The box of the crop that is inside the camera's frame."""
     frame = np.array([0, 0, CROP_COLUMNS, CROP_ROWS])
     if chance.odds(0.15):

@@ -8,14 +8,14 @@ from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.simulation.objects.marks import complete, random_height_m
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.photograph import Exposure, Photograph
 from vision_chart_assoc.simulation.rendering.sensor import random_sensor
 from vision_chart_assoc.simulation.rendering.weather import any_weather
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 
-def random_view(chance: Chance) -> View:
+def random_view(chance: RandomGenerator) -> View:
     width = chance.choice([320, 480, 640, 640, 800, 960])
     height = round(width * chance.uniform(0.3, 0.6))
     field_rad = math.radians(chance.uniform(18, 120) if chance.odds(0.5) else chance.uniform(30, 85))

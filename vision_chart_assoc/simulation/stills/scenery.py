@@ -6,18 +6,18 @@ from dataclasses import replace
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.simulation.objects import craft, shores
 from vision_chart_assoc.simulation.objects.marks import complete, draw_mark
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.panorama import Prop, Window
 from vision_chart_assoc.simulation.rendering.sprite import Sprite
 
-Painter = Callable[[Chance, float], Sprite]
+Painter = Callable[[RandomGenerator, float], Sprite]
 _REDRAW_ODDS = 0.08
 
 
 class Scenery:
     """Keeps the sprites that are slow to draw, and reuses them at other sizes and in other lights."""
 
-    def __init__(self, chance: Chance) -> None:
+    def __init__(self, chance: RandomGenerator) -> None:
         self.chance = chance
         self._kept: dict[Painter, list[Sprite]] = {}
 

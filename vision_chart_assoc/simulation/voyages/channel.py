@@ -8,7 +8,7 @@ import numpy as np
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.geodesy import displace, east_north
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 
 _ORIGIN = (43.0, -69.5)
 """Open sea, so that the invented marks can be mistaken for no real ones."""
@@ -22,7 +22,7 @@ _OTHERS = (
 )
 
 
-def built_in_channel(chance: Chance, length_m: float) -> tuple[list[Mark], np.ndarray]:
+def built_in_channel(chance: RandomGenerator, length_m: float) -> tuple[list[Mark], np.ndarray]:
     """Its marks, and the latitude and longitude of waypoints down the middle."""
     marks, route = [], []
     place, course = np.zeros(2), chance.uniform(0, math.tau)
@@ -51,7 +51,7 @@ def built_in_channel(chance: Chance, length_m: float) -> tuple[list[Mark], np.nd
     return marks, np.array(route)
 
 
-def route_among(chance: Chance, marks: Sequence[Mark], length_m: float) -> np.ndarray:
+def route_among(chance: RandomGenerator, marks: Sequence[Mark], length_m: float) -> np.ndarray:
     """Waypoints that pass one mark after another, from where they are dense. Land is not known, so not avoided."""
     index = MarkIndex(marks)
     tried = [chance.choice(marks) for _ in range(6)]

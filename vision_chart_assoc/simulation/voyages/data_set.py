@@ -41,7 +41,9 @@ def _write_frame(voyage: Voyage, time_s: float, folder: Path, stem: str) -> None
     queries = queries.take(np.flatnonzero(is_aton_query(queries.range_m, queries.bearing_rad)))
     boxes = {each.prop.mark.id: each.box for each in taken.marks if each.prop.mark and each.visible}
     write_sample(folder, stem, taken.picture, attitude, position, queries)
-    write_picture(folder, "masks", stem, np.where(taken.surfaces == Surface.CRAFT, np.uint8(OBSTACLE), taken.surfaces))
+    write_picture(
+        folder, "masks", stem, np.where(taken.segmentation == Surface.CRAFT, np.uint8(OBSTACLE), taken.segmentation)
+    )
     afloat = [(0, each.box) for each in (*taken.marks, *taken.craft) if each.shows]
     write_boxes(folder, "obstacles", stem, voyage.plan.size, afloat)
     write_labels(

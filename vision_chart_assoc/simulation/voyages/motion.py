@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vision_chart_assoc.geometry.attitude import Attitude, wrap
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 
 _STEP_S = 0.1
 _TURN_RATE_RAD_S = math.radians(5)
@@ -16,7 +16,7 @@ _FIRST_TURN_S, _TURN_EVERY_S, _TURN_S, _TURN_RAD = (35, 60), 180, 14, math.radia
 class Wobble:
     """A smooth random signal with a given standard deviation, made of periods in a given range."""
 
-    def __init__(self, chance: Chance, deviation: float, periods_s: tuple[float, float]) -> None:
+    def __init__(self, chance: RandomGenerator, deviation: float, periods_s: tuple[float, float]) -> None:
         self._terms = [(math.tau / chance.scale(*periods_s), chance.uniform(0, math.tau)) for _ in range(4)]
         self._amplitude = deviation * math.sqrt(2 / len(self._terms))
 
@@ -27,7 +27,9 @@ class Wobble:
 class Motion:
     """Positions are metres east and north of the route's first point."""
 
-    def __init__(self, chance: Chance, route: np.ndarray, speed_m_s: float, seconds: float, error_share: float) -> None:
+    def __init__(
+        self, chance: RandomGenerator, route: np.ndarray, speed_m_s: float, seconds: float, error_share: float
+    ) -> None:
         self._error_share, self.heel_rad = error_share, 0.0
         self._times = np.arange(0, seconds + 2, _STEP_S)
         self._track = _steer(route, speed_m_s, self._turns_away(chance))
@@ -40,7 +42,7 @@ class Motion:
         self._compass_drift = Wobble(chance, math.radians(0.5), (30, 300))
         self._deviation_phase = chance.uniform(0, math.tau)
         self._fix_errors = [Wobble(chance, 2.1, (60, 900)) for _ in range(2)]
-        self._noise = Chance(chance.getrandbits(32))
+        self._noise = RandomGenerator(chance.getrandbits(32))
 
     def place(self, time_s: float) -> np.ndarray:
         return np.array([np.interp(time_s, self._times, column) for column in self._track[:2]])
@@ -63,7 +65,7 @@ class Motion:
     def fix_error(self, time_s: float) -> np.ndarray:
         return np.array([error(time_s) + self._noise.gauss(0, 0.15) for error in self._fix_errors]) * self._error_share
 
-    def _turns_away(self, chance: Chance) -> np.ndarray:
+    def _turns_away(self, chance: RandomGenerator) -> np.ndarray:
         """For each step, how far off its course the helm holds the vessel."""
         turn, into_s = np.divmod(self._times - chance.uniform(*_FIRST_TURN_S), _TURN_EVERY_S)
         return (into_s < _TURN_S) * (turn >= 0) * (1 - 2 * (turn % 2)) * chance.choice([-1, 1]) * _TURN_RAD

@@ -21,7 +21,7 @@ from vision_chart_assoc.recordings import types
 from vision_chart_assoc.recordings.topics import TRUTH
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.simulation.objects.foreign import foreign_camera, foreign_water
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.photograph import Exposure, Photograph
 from vision_chart_assoc.simulation.rendering.sensor import random_sensor
 from vision_chart_assoc.simulation.rendering.weather import in_condition, in_fog, random_weather
@@ -62,10 +62,10 @@ class Plan:
 class Voyage:
     def __init__(self, plan: Plan, chart: Sequence[Mark] = ()) -> None:
         """Along the built-in channel if no chart is given."""
-        self.plan, chance, faults = plan, Chance(plan.seed), plan.faults
+        self.plan, chance, faults = plan, RandomGenerator(plan.seed), plan.faults
         # Drawn first, so that a seed has the same day whatever the voyage's length.
         weather = replace(random_weather(chance), glitter_azimuth_rad=chance.uniform(0, math.tau))
-        weather, sensor = in_condition(Chance(plan.seed), weather, plan.condition), random_sensor(chance)
+        weather, sensor = in_condition(RandomGenerator(plan.seed), weather, plan.condition), random_sensor(chance)
         if plan.look:
             weather, sensor = foreign_water(weather, plan.look), foreign_camera(sensor)
         self._weather = in_fog(weather, faults.fog) if faults.fog else weather
@@ -101,7 +101,7 @@ class Voyage:
         exposure.window = replace(exposure.window, dip_px=view.horizon_slope * view.camera.fx)
         props = self.world.props(exposure.window, self._place(time_s, mount), attitude, time_s)
         taken = exposure.take(self._weather, props, time_s)
-        noise = Chance(f"{self.plan.seed} {time_s}")
+        noise = RandomGenerator(f"{self.plan.seed} {time_s}")
         return replace(taken, picture=self._sensor.expose(noise, taken.picture, self._weather))
 
     def frame(self, time_s: float) -> tuple[np.ndarray, tuple[Detection, ...]]:

@@ -12,7 +12,7 @@ from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.simulation.objects import craft, shores
 from vision_chart_assoc.simulation.objects.foreign import draw_foreign_mark
 from vision_chart_assoc.simulation.objects.marks import complete, draw_mark, random_height_m
-from vision_chart_assoc.simulation.random_generator import Chance
+from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.panorama import Prop, Window
 from vision_chart_assoc.simulation.rendering.sprite import Sprite
 from vision_chart_assoc.simulation.voyages.faults import Faults
@@ -32,7 +32,7 @@ class _Thing:
     place: np.ndarray
     height_m: float
     lean: Wobble
-    look: Mark | Callable[[Chance, float], Sprite]
+    look: Mark | Callable[[RandomGenerator, float], Sprite]
     """A completed mark, or a craft's painter."""
     seed: int
     mark: Mark | None = None
@@ -48,7 +48,7 @@ class World:
 
     def __init__(
         self,
-        chance: Chance,
+        chance: RandomGenerator,
         marks: Sequence[Mark],
         places: np.ndarray,
         track: np.ndarray,
@@ -117,7 +117,7 @@ class World:
         return _Thing(place, random_height_m(chance, look), lean, look, chance.getrandbits(32), mark, swing)
 
     def _craft(
-        self, place: np.ndarray, kinds: Sequence[tuple[Callable[[Chance, float], Sprite], tuple[float, float]]]
+        self, place: np.ndarray, kinds: Sequence[tuple[Callable[[RandomGenerator, float], Sprite], tuple[float, float]]]
     ) -> _Thing:
         chance = self._chance
         painter, heights_m = chance.choice(kinds)
@@ -181,7 +181,7 @@ class World:
 
 
 @lru_cache(maxsize=256)
-def _draw(look: Mark | Callable[[Chance, float], Sprite], seed: int, foreign: bool) -> Sprite:
+def _draw(look: Mark | Callable[[RandomGenerator, float], Sprite], seed: int, foreign: bool) -> Sprite:
     if isinstance(look, Mark):
-        return (draw_foreign_mark if foreign else draw_mark)(Chance(seed), look, 320)
-    return look(Chance(seed), 200)
+        return (draw_foreign_mark if foreign else draw_mark)(RandomGenerator(seed), look, 320)
+    return look(RandomGenerator(seed), 200)
