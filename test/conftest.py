@@ -7,8 +7,9 @@ import pytest
 
 from vision_chart_assoc.cli.main import main
 
+from support import FAIR_SEED
+
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-FAIR_SEED = "14"
 
 
 @pytest.fixture(scope="session")

@@ -3,17 +3,13 @@ import socket
 import time
 
 import pytest
-from pyais.encode import encode_dict
 
 from vision_chart_assoc.chart.ais import EXPIRY_S, AisAids
 from vision_chart_assoc.chart.ais_feed import AisFeed
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.util.errors import InputError
 
-
-def report(**fields):
-    fields = {"type": 21, "mmsi": 992110001, "aid_type": 25, "name": "FAIRWAY 2", "lat": 54.5, "lon": 10.25, **fields}
-    return "\n".join(encode_dict(fields, talker_id="AI", sentence_type="VDM"))
+from support.ais import report
 
 
 def sentence(body):

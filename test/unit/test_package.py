@@ -16,22 +16,30 @@ from vision_chart_assoc.ros import launching
 from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
 
 LAYERS = [
-    {"errors", "shipped", "workers", "__version__"},
-    {"files"},
-    {"tables", "geometry", "configuration"},
-    {"chart"},
-    {"results", "association"},
-    {"messages", "drawing"},
+    {"util", "__version__"},
+    {"geometry"},
+    {"configuration"},
+    {"chart", "inference", "sensors.roles"},
+    {"results", "detection"},
+    {"association", "diagnostics", "messages", "drawing"},
     {"sensors"},
     {"tracking"},
     {"pipeline"},
     {"recordings"},
+    {"datasets"},
     {"simulation", "labelling"},
     {"evaluation"},
-    {"learning", "ros"},
+    {"replay", "learning"},
+    {"calibration", "ros"},
     {"cli"},
 ]
-ONLY_IMPORTER = {"torch": "learning", "torchvision": "learning", "rclpy": "ros"}
+"""Lowest first. A part imports only from itself and from the layers before its own."""
+DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
+ALLOWED_IMPORTERS = {
+    "torch": ("learning", "calibration.vessel_mlp"),
+    "torchvision": ("learning",),
+    "rclpy": ("ros",),
+}
 
 
 def imports(path):
@@ -42,13 +50,40 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_run_one_way(root):
-    depth = {name: index for index, layer in enumerate(LAYERS) for name in layer}
-    for path in (root / "vision_chart_assoc").rglob("[!_]*.py"):
-        own = path.relative_to(root).parts[1].removesuffix(".py")
-        for package, *inside in (name.split(".") for name in imports(path)):
-            assert ONLY_IMPORTER.get(package, own) == own, path
-            assert package != "vision_chart_assoc" or depth[inside[0]] <= depth[own], (path, inside)
+def is_within(name, parent):
+    return f"{name}.".startswith(f"{parent}.")
+
+
+def part_of(name):
+    return max((part for part in DEPTH if is_within(name, part)), key=len)
+
+
+@pytest.fixture(scope="module")
+def all_imports(root):
+    """Pairs of a module, named from the package's root, and a name that it imports."""
+    package = root / "vision_chart_assoc"
+    return [
+        (".".join(path.relative_to(package).with_suffix("").parts), name)
+        for path in package.rglob("*.py")
+        if path != package / "__init__.py"
+        for name in imports(path)
+    ]
+
+
+def test_imports_run_one_way(all_imports):
+    for module, name in all_imports:
+        package, _, inside = name.partition(".")
+        if package == "vision_chart_assoc":
+            importer, imported = part_of(module), part_of(inside)
+            assert imported == importer or DEPTH[imported] < DEPTH[importer], (module, name)
+
+
+@pytest.mark.parametrize("library", ALLOWED_IMPORTERS)
+def test_an_optional_library_is_imported_only_where_it_is_needed(all_imports, library):
+    importers = {module for module, name in all_imports if is_within(name, library)}
+    assert importers
+    for module in importers:
+        assert any(is_within(module, allowed) for allowed in ALLOWED_IMPORTERS[library]), module
 
 
 @pytest.mark.parametrize("module", ["cli.main", "ros.launching"])
@@ -116,11 +151,6 @@ def test_every_command_and_link_in_the_docs_is_real(root):
         for target in re.findall(r"\]\((?!http)([^)#]+)", text):
             assert (page.parent / target).exists(), (page, target)
     assert commands > 15
-
-
-def test_bench(vca):
-    printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40")
-    assert float(re.search(r"speed-up over PyTorch +(\S+)", printed)[1]) > 0 and "QueryMLP" in printed
 
 
 def test_the_python_example_runs(root, voyage, capsys):

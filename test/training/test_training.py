@@ -12,7 +12,6 @@ import numpy as np
 import onnx
 import pytest
 import torch
-import two_workers
 from torch import nn
 
 from vision_chart_assoc.association.models import open_model
@@ -28,6 +27,8 @@ from vision_chart_assoc.learning.horizon.fusion import marginals
 from vision_chart_assoc.learning.horizon.proposer import for_bgra
 from vision_chart_assoc.learning.weights import read_state
 from vision_chart_assoc.util import resources
+
+from support import two_workers
 
 
 def losses(checkpoint):

@@ -2,6 +2,7 @@ import importlib.util
 import json
 import math
 import os
+import re
 from dataclasses import replace
 
 import cv2
@@ -234,3 +235,8 @@ def test_coco_weights_go_to_their_places():
         assert ours.equal(source[theirs])
     trained = {name.split(".")[2] for name, each in detr.backbone.named_parameters() if each.requires_grad}
     assert trained == {"layer2", "layer3", "layer4"}
+
+
+def test_bench(vca):
+    printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40")
+    assert float(re.search(r"speed-up over PyTorch +(\S+)", printed)[1]) > 0 and "QueryMLP" in printed

@@ -4,6 +4,7 @@ import pytest
 
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.configuration.writer import write_config
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
 
@@ -67,3 +68,9 @@ def test_a_bad_config_names_the_setting(tmp_path, text, cause):
 def test_a_leading_zero_is_not_octal(tmp_path):
     (tmp_path / "v.yaml").write_text("cameras: {a: {yaw_deg: 045}}")
     assert load_config(tmp_path / "v.yaml").cameras["a"].yaw_deg == 45
+
+
+@pytest.mark.parametrize("name", ["vessel", "demo", "mavros", "nmea_navsat_driver", "vrx"])
+def test_a_config_that_is_written_reads_back_the_same(name, tmp_path):
+    write_config(tmp_path / "copy.yaml", config := load_config(name))
+    assert load_config(tmp_path / "copy.yaml") == config

@@ -12,12 +12,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from conftest import FAIR_SEED
 from rosbags import rosbag1
 from rosbags.typesys import Stores, get_typestore
-from test_ais import report
 
 from vision_chart_assoc.cli.options import has_ros
+
+from support import FAIR_SEED
+from support.ais import report
 
 if not has_ros():
     pytest.skip(
@@ -27,7 +28,6 @@ if not has_ros():
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
-from rig import BEST_EFFORT, Rig
 
 from vision_chart_assoc.chart.mark import Mark, MarkList
 from vision_chart_assoc.chart.readers.geojson import write_geojson
@@ -47,6 +47,8 @@ from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, ves
 from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.simulation.voyages.voyage import Plan
+
+from support.rig import BEST_EFFORT, Rig
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from exact_detector import BLINDED, FOG, NIGHT, Sailing
 
 from vision_chart_assoc.chart.mark import MarkList
 from vision_chart_assoc.detection.proposals import Surface
@@ -11,6 +10,8 @@ from vision_chart_assoc.diagnostics.findings import Fault
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, east_north
 from vision_chart_assoc.results import ALERTS, Agreement, Status
 from vision_chart_assoc.simulation.voyages import vessel
+
+from support.exact_detector import BLINDED, FOG, NIGHT, Sailing
 
 NEAR = "channel-3"
 

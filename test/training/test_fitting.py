@@ -63,9 +63,3 @@ def test_the_labels_are_right_and_a_model_is_kept_only_if_it_is_better(bag, meas
 def test_a_short_voyage_is_refused_with_what_to_record(command, voyage, refusal, tmp_path):
     assert "Record 5 minutes" in refusal(command, voyage, "--out", tmp_path / "out")
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("name", ["vessel", "demo", "mavros", "nmea_navsat_driver", "vrx"])
-def test_a_config_that_is_written_reads_back_the_same(name, tmp_path):
-    write_config(tmp_path / "copy.yaml", config := load_config(name))
-    assert load_config(tmp_path / "copy.yaml") == config

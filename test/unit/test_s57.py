@@ -3,10 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-import s57_writer as s57
 
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.util.errors import InputError
+
+from support import s57_writer as s57
 
 SUMMER, WINTER = datetime.date(2026, 7, 1), datetime.date(2026, 1, 15)
 FEATURES = [
