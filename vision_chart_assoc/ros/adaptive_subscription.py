@@ -32,20 +32,23 @@ class AdaptiveSubscription:
     def __init__(
         self, node: BaseNode, role: Role, topic: str, callback: Callable[[Any], None], wanted: bool = True
     ) -> None:
-        self._node, self._role, self._callback = node, role, callback
+        self._node = node
+        self._role = role
+        self._callback = callback
         self._name = topic
         self.topic = node.resolve_topic_name(topic)
         self.wanted = wanted
         self._subscriptions: dict[_Link, Any] = {}
-        self._unreadable = ""
-        node.ticks.append(self.follow)
-        self.follow()
+        self._unreadable_type = ""
+        node.ticks.append(self.update)
+        self.update()
 
     @property
     def best_effort(self) -> bool:
         return any(not link.reliable and self._node.count_publishers(link.topic) for link in self._subscriptions)
 
-    def follow(self) -> None:
+    def update(self) -> None:
+        """Subscribes again if the publishers' topic, type or QoS has changed."""
         links = self._links() if self.wanted else set()
         for link in self._subscriptions.keys() - links:
             self._node.destroy_subscription(self._subscriptions.pop(link))
@@ -55,7 +58,7 @@ class AdaptiveSubscription:
                 reliability=ReliabilityPolicy.RELIABLE if link.reliable else ReliabilityPolicy.BEST_EFFORT,
                 durability=DurabilityPolicy.TRANSIENT_LOCAL if link.latched else DurabilityPolicy.VOLATILE,
             )
-            # rclpy would warn that nothing will be received from a publisher that is about to be followed.
+            # rclpy would warn that nothing will be received from a publisher that is about to be matched.
             quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
             self._subscriptions[link] = self._node.create_subscription(
                 message_type(link.type), link.topic, self._callback, qos, event_callbacks=quiet
@@ -63,12 +66,14 @@ class AdaptiveSubscription:
 
     def ignored(self) -> list[Finding]:
         """For an optional input, whose silence is otherwise no fault."""
-        return [Finding(Fault.IGNORED, self._role, f"{self.topic} is a {self._unreadable}")] * bool(self._unreadable)
+        if not self._unreadable_type:
+            return []
+        return [Finding(Fault.IGNORED, self._role, f"{self.topic} is a {self._unreadable_type}")]
 
     def explain(self, finding: Finding) -> Finding:
         """Adds what the ROS graph says to a finding that this input is silent."""
-        if self._unreadable:
-            return Finding(Fault.WRONG_TYPE, self._role, f"{self.topic} is a {self._unreadable}")
+        if self._unreadable_type:
+            return Finding(Fault.WRONG_TYPE, self._role, f"{self.topic} is a {self._unreadable_type}")
         if any(self._node.count_publishers(link.topic) for link in self._subscriptions):
             return replace(finding, detail=f"{finding.detail} ({self.topic} has a publisher)")
         others = [
@@ -84,7 +89,7 @@ class AdaptiveSubscription:
         return replace(finding, detail=f"{finding.detail} ({self.topic} has no publisher; {hint})")
 
     def _links(self) -> set[_Link]:
-        self._unreadable = ""
+        self._unreadable_type = ""
         topics = [self.topic]
         if self._role is Role.IMAGE:  # Either name may be the one that was remapped.
             topics += [self._node.resolve_topic_name(f"{self._name}/compressed"), f"{self.topic}/compressed"]
@@ -98,11 +103,13 @@ class AdaptiveSubscription:
                 latched = {each.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in readable}
                 return {self._link(topic, readable[0].topic_type, reliable, each) for each in latched}
             if publishers:
-                self._unreadable = publishers[0].topic_type
-        usual = TYPES[self._role][self.topic.endswith("/compressed")]
+                self._unreadable_type = publishers[0].topic_type
+        first_type, *other_types = TYPES[self._role]
+        compressed = self._role is Role.IMAGE and self.topic.endswith("/compressed")
+        usual = other_types[0] if compressed else first_type
         # Until there is a publisher, guess the usual kind, so that its first messages are not lost in a change.
         guess = self._link(self.topic, usual, reliable=True, latched=self._role is not Role.CAMERA_INFO)
-        return {guess} if message_type(usual) and not self._unreadable else set()
+        return {guess} if message_type(usual) and not self._unreadable_type else set()
 
     def _link(self, topic: str, type_: str, reliable: bool, latched: bool) -> _Link:
         latched &= self._role in _LATCHED

@@ -18,22 +18,29 @@ from vision_chart_assoc.ros.frame_loss import FrameLoss
 from vision_chart_assoc.ros.outputs import Outputs
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
+_SILENT = (Fault.MISSING, Fault.STALE)
+
 
 class AssociatorNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("associator_node")
         camera = self.config.camera_name(self.given["camera"])
         self._pipeline = Pipeline(self.config, camera)
-        self._frame: tuple[Any, float] | None = None
-        self._loss, self._crash = FrameLoss(), ""
-        self._result, self._busy_s, self._processed = FrameResult(0.0), 0.0, 0
+        self._pending_frame: tuple[Any, float] | None = None
+        """The newest unprocessed image message, and when it arrived."""
+        self._loss = FrameLoss()
+        self._crash = ""
+        self._result = FrameResult(0.0)
+        self._busy_s = 0.0
+        self._processed = 0
 
         prefix = self.config.output_prefix(camera)
         self._outputs = Outputs(self, prefix)
         self.create_subscription(message_type("std_msgs/msg/Empty"), f"{prefix}/reset", self._reset, 1)
         for other in self.config.cameras.keys() - {camera}:
-            kind = message_type("vision_chart_assoc/msg/MarkStatusArray")
-            self.create_subscription(kind, f"{self.config.output_prefix(other)}/status", self._hear_other_camera, 1)
+            status_type = message_type("vision_chart_assoc/msg/MarkStatusArray")
+            status_topic = f"{self.config.output_prefix(other)}/status"
+            self.create_subscription(status_type, status_topic, self._receive_other_camera, 1)
         topics = configured_topics(self.config, camera)
         self._inputs: dict[Role, AdaptiveSubscription] = {
             role: AdaptiveSubscription(self, role, topics[role], partial(self._receive, role))
@@ -44,35 +51,41 @@ class AssociatorNode(BaseNode):
         self.get_logger().info(", ".join(f"{name}: {value}" for name, value in self._pipeline.facts().items()))
 
     def work(self) -> None:
-        if self._frame is None:
+        if self._pending_frame is None:
             return
-        (frame, arrived_s), self._frame = self._frame, None
+        frame, arrived_s = self._pending_frame
+        self._pending_frame = None
         began_s = time.perf_counter()
         try:
-            self._result, self._crash = self._pipeline.process(frame, arrived_s), ""
-        except Exception as error:  # One frame that trips a bug must not end the watch.
+            self._result = self._pipeline.process(frame, arrived_s)
+            self._crash = ""
+        except Exception as error:  # One frame that trips a bug must not stop the node.
             if not self._crash:
                 self.get_logger().error(traceback.format_exc())
             self._crash = repr(error)
             self._result = FrameResult(stamp_of(frame), str(Finding(Fault.CRASH, Role.IMAGE, self._crash)))
         self._outputs.publish(self._result, frame.header, arrived_s, self._pipeline.mask)
-        self._busy_s, self._processed = time.perf_counter() - began_s, self._processed + 1
-        self._loss.frame(arrived_s, stamp_of(frame), self._busy_s)
+        self._busy_s = time.perf_counter() - began_s
+        self._processed += 1
+        self._loss.add_frame(arrived_s, stamp_of(frame), self._busy_s)
 
     def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
         now_s = self.now_s()
         findings = [Finding(Fault.CRASH, Role.IMAGE, self._crash)] if self._crash else []
         for finding in self._pipeline.findings(now_s):
-            silent = finding.fault in (Fault.MISSING, Fault.STALE)
-            findings.append(self._inputs[finding.role].explain(finding) if silent and finding.role else finding)
+            if finding.role and finding.fault in _SILENT:
+                finding = self._inputs[finding.role].explain(finding)
+            findings.append(finding)
         findings += self._inputs[Role.HEADING].ignored() + self._inputs[Role.TRANSFORMS].ignored()
         if self._inputs[Role.IMAGE].best_effort:
-            none_come = any(each.role is Role.IMAGE and each.fault in (Fault.MISSING, Fault.STALE) for each in findings)
-            if shortfall := self._loss.shortfall(now_s) or "no frame is arriving" * none_come:
+            shortfall = self._loss.shortfall(now_s)
+            if not shortfall and any(each.role is Role.IMAGE and each.fault in _SILENT for each in findings):
+                shortfall = "no frame is arriving"
+            if shortfall:
                 findings.append(Finding(Fault.LOSS, Role.IMAGE, shortfall))
-        for listener in self.get_subscriptions_info_by_topic(self._outputs.detections.topic_name):
-            if listener.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
-                findings.append(Finding(Fault.QOS, None, f"{listener.node_name} asks for transient-local detections"))
+        for subscriber in self.get_subscriptions_info_by_topic(self._outputs.detections.topic_name):
+            if subscriber.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
+                findings.append(Finding(Fault.QOS, None, f"{subscriber.node_name} asks for transient-local detections"))
         return findings, {
             **self._pipeline.facts(),
             "frames processed": self._processed,
@@ -85,7 +98,7 @@ class AssociatorNode(BaseNode):
         self._pipeline.reset()
         self.get_logger().info("The tracks, the biases and the alerts are reset.")
 
-    def _hear_other_camera(self, status: Any) -> None:
+    def _receive_other_camera(self, status: Any) -> None:
         self._pipeline.seen_elsewhere(
             each.buoy.id for each in status.marks if each.status in (Status.SEEN, Status.OFF_STATION)
         )
@@ -93,10 +106,10 @@ class AssociatorNode(BaseNode):
     def _receive(self, role: Role, message: Any) -> None:
         now_s = self.now_s()
         if role is Role.IMAGE:
-            self._frame = message, now_s
+            self._pending_frame = message, now_s
             return
         if role is Role.CAMERA_INFO:
-            self._loss.info(now_s)
+            self._loss.add_camera_info(now_s)
         self._pipeline.receive(role, message, now_s)
 
 

@@ -23,7 +23,8 @@ class BagPlayer(BaseNode):
         if not self.given["bag"]:
             raise InputError("bag_player needs the parameter bag.")
         self._player = Player(self, Path(self.given["bag"]).expanduser(), self.config, self.given["camera"])
-        self._steps, self.idle_s = self._play(), 0.0
+        self._steps = self._play()
+        self.idle_s = 0.0
 
     def work(self) -> None:
         self.stopping = next(self._steps, None) is None

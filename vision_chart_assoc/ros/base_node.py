@@ -25,8 +25,14 @@ from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.util.errors import InputError, explain
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_TICK_S, _REPORT_S, _REMIND_S, _DRAIN_S = 0.2, 1.0, 30.0, 0.5
-_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+_TICK_S = 0.2
+_REPORT_S = 1.0
+"""Diagnostics that have not changed are published again at this period."""
+_REMIND_S = 30.0
+"""A finding that persists is logged again at this period."""
+_DRAIN_S = 0.5
+"""The longest that a stream of callbacks may hold up `work`."""
+_BUILT_IN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
 @cache
@@ -51,12 +57,16 @@ class BaseNode(Node):
         self.given = self._read_parameters(BY_EXECUTABLE[executable])
         charts = [part.strip() for part in self.given.get("chart", "").split(",") if part.strip()]
         self.config = load_config(self.given["config"], self.given.get("model", ""), charts)
-        self.idle_s, self.stopping = 0.1, False
+        self.idle_s = 0.1
+        self.stopping = False
         self.ticks: list[Callable[[], None]] = []
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._born_s, self._began_s = time.monotonic(), 0.0
-        self._reported: tuple[float, object] = (0.0, None)
-        self._logged: dict[str, float] = {}
+        self._started_wall_s = time.monotonic()
+        self._started_s = 0.0
+        """On the ROS clock, which reads zero until a simulated clock is first published."""
+        self._reported_wall_s = 0.0
+        self._reported_state: object = None
+        self._logged_wall_s: dict[str, float] = {}
         # On the steady clock, so that diagnostics go on while a bag is paused.
         self.create_timer(_TICK_S, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
@@ -64,7 +74,7 @@ class BaseNode(Node):
         return self.get_clock().now().nanoseconds * 1e-9
 
     def work(self) -> None:
-        """For what takes time."""
+        """Overridden to do the slow work that callbacks must not do."""
 
     def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
         """What is wrong, worst first, and facts for /diagnostics."""
@@ -73,7 +83,7 @@ class BaseNode(Node):
     def _read_parameters(self, names: Sequence[str]) -> dict[str, str]:
         given = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
         for name in given:
-            if name not in PARAMETERS and not name.startswith(_ROS_OWN):
+            if name not in PARAMETERS and not name.startswith(_BUILT_IN_PARAMETERS):
                 close = difflib.get_close_matches(name, names, 1)
                 hint = (
                     f"Did you mean {close[0]}?" if close else f"It takes {', '.join(names)}; the rest is in the config."
@@ -94,11 +104,12 @@ class BaseNode(Node):
         for tick in self.ticks:
             tick()
         findings, facts = self.condition()
-        now_s, wall_s = self.now_s(), time.monotonic()
-        self._began_s = self._began_s or now_s
-        if not now_s and wall_s - self._born_s > SILENCE_S:
+        now_s = self.now_s()
+        wall_s = time.monotonic()
+        self._started_s = self._started_s or now_s
+        if not now_s and wall_s - self._started_wall_s > SILENCE_S:
             findings = [Finding(Fault.NO_CLOCK, None, "the time is still zero"), *findings]
-        elif abs(now_s - self._began_s) < SILENCE_S * 0.75:  # Drivers and discovery take a moment to start.
+        elif abs(now_s - self._started_s) < SILENCE_S * 0.75:  # Drivers and discovery take a moment to start.
             waiting = [each.role.value for each in findings if each.fault is Fault.MISSING and each.role]
             if waiting:
                 self._report(Level.WARN, f"Waiting for {', '.join(waiting)}", facts, tuple(waiting))
@@ -109,12 +120,12 @@ class BaseNode(Node):
         self._report(level, " | ".join(map(str, findings)) or "OK", facts, tuple(each.key for each in findings))
 
     def _log(self, findings: Sequence[Finding], wall_s: float) -> None:
-        for key in self._logged.keys() - {each.key for each in findings}:
-            del self._logged[key]
+        for key in self._logged_wall_s.keys() - {each.key for each in findings}:
+            del self._logged_wall_s[key]
             self.get_logger().info(f"Cleared: {key}")
         for finding in findings:
-            if wall_s - self._logged.get(finding.key, -_REMIND_S - 1) > _REMIND_S:
-                self._logged[finding.key] = wall_s
+            if wall_s - self._logged_wall_s.get(finding.key, -_REMIND_S - 1) > _REMIND_S:
+                self._logged_wall_s[finding.key] = wall_s
                 # rclpy ties a severity to each line that logs.
                 if finding.fault.level is Level.ERROR:
                     self.get_logger().error(str(finding))
@@ -122,9 +133,12 @@ class BaseNode(Node):
                     self.get_logger().warning(str(finding))
 
     def _report(self, level: Level, message: str, facts: Mapping[str, object], state: object) -> None:
-        if (level, state) == self._reported[1] and time.monotonic() - self._reported[0] < _REPORT_S - _TICK_S / 2:
+        wall_s = time.monotonic()
+        unchanged = (level, state) == self._reported_state
+        if unchanged and wall_s - self._reported_wall_s < _REPORT_S - _TICK_S / 2:
             return
-        self._reported = time.monotonic(), (level, state)
+        self._reported_wall_s = wall_s
+        self._reported_state = (level, state)
         values = [KeyValue(key=key, value=str(value)) for key, value in facts.items()]
         name = self.get_fully_qualified_name().lstrip("/")
         status = DiagnosticStatus(
@@ -142,7 +156,8 @@ def run(node_type: Callable[[], BaseNode]) -> None:
     # rclpy's own handler would shut the context down in the middle of a callback.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node, executor = node_type(), SingleThreadedExecutor()
+        node = node_type()
+        executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not (stopping or node.stopping):
             drain(executor, node.idle_s)
@@ -157,7 +172,8 @@ def run(node_type: Callable[[], BaseNode]) -> None:
 
 def drain(executor: SingleThreadedExecutor, timeout_s: float) -> None:
     """Waits for a callback, then runs them until none is ready. `spin_once` does not say whether it ran one."""
-    deadline_s, busy = time.monotonic() + timeout_s + _DRAIN_S, False
+    deadline_s = time.monotonic() + timeout_s + _DRAIN_S
+    busy = False
     while time.monotonic() < deadline_s:
         try:
             handler, _, _ = executor.wait_for_ready_callbacks(timeout_sec=timeout_s)
@@ -169,4 +185,5 @@ def drain(executor: SingleThreadedExecutor, timeout_s: float) -> None:
         else:
             handler()
             handler.result()  # Raises what the callback raised.
-            timeout_s, busy = 0.0, True
+            timeout_s = 0.0
+            busy = True

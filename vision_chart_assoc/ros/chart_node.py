@@ -32,7 +32,8 @@ class ChartNode(BaseNode):
             self._chart.service.ais.read(self._ais.take(), self.now_s())
 
     def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
-        service, findings = self._chart.service, []
+        service = self._chart.service
+        findings = []
         if fix := self._chart.health.finding(Role.FIX, self.now_s()):
             findings.append(fix if fix.fault is Fault.INVALID else self._fix.explain(fix))
         if service.latest and not service.latest.marks:
@@ -41,10 +42,8 @@ class ChartNode(BaseNode):
         if self._ais and self._ais.fault:
             findings.append(Finding(Fault.AIS, None, self._ais.fault))
         counts = {f"AIS {what}": count for what, count in service.ais.counts.items()}
-        return findings + self._nmea.ignored(), {
-            "marks listed": len(service.latest.marks) if service.latest else 0,
-            **counts,
-        }
+        listed = len(service.latest.marks) if service.latest else 0
+        return findings + self._nmea.ignored(), {"marks listed": listed, **counts}
 
     def _receive(self, role: Role, message: Any) -> None:
         if marks := self._chart.receive(role, message, self.now_s()):

@@ -12,34 +12,37 @@ from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.base_node import LATCHED, make, message_type
 from vision_chart_assoc.ros.standard_messages import detection_2d_array, image_message
 
-_WATCH_EVERY_S = 0.45
+_STATUS_PERIOD_S = 0.45
 
 
 class Outputs:
     def __init__(self, node: Node, prefix: str) -> None:
         def publisher(topic: str, type_name: str, qos: Any = 10) -> Any:
+            """None if the message's package is not installed."""
             type_ = message_type(type_name)
-            return type_ and node.create_publisher(type_, f"{prefix}/{topic}", qos)
+            return node.create_publisher(type_, f"{prefix}/{topic}", qos) if type_ else None
 
         self.detections = publisher("detections", "vision_chart_assoc/msg/BuoyDetectionArray")
         self._obstacles = publisher("obstacles", "vision_chart_assoc/msg/ObstacleArray")
         self._status = publisher("status", "vision_chart_assoc/msg/MarkStatusArray", LATCHED)
         self._bias = publisher("sensor_bias", "vision_chart_assoc/msg/SensorBias")
         self._fix = publisher("visual_fix", "sensor_msgs/msg/NavSatFix")
-        self._standard = publisher("detections_2d", "vision_msgs/msg/Detection2DArray")
+        self._detections_2d = publisher("detections_2d", "vision_msgs/msg/Detection2DArray")
         self._mask = publisher("mask", "sensor_msgs/msg/Image", 1)
-        self._watch_s = -math.inf
+        self._status_sent_s = -math.inf
 
     def publish(self, result: FrameResult, header: Any, now_s: float, mask: Callable[[], np.ndarray | None]) -> None:
         self.detections.publish(messages.result_message(make, result, header))
         self._obstacles.publish(messages.obstacles_message(make, result, header))
-        if self._standard and self._standard.get_subscription_count():
-            self._standard.publish(detection_2d_array(result, header))
-        if abs(now_s - self._watch_s) > _WATCH_EVERY_S:
-            self._watch_s = now_s
+        if self._detections_2d and self._detections_2d.get_subscription_count():
+            self._detections_2d.publish(detection_2d_array(result, header))
+        if abs(now_s - self._status_sent_s) > _STATUS_PERIOD_S:
+            self._status_sent_s = now_s
             self._status.publish(messages.status_message(make, result, header))
             self._fix.publish(messages.visual_fix_message(make, result, header))
             if result.bias:
                 self._bias.publish(messages.bias_message(make, result.bias, header))
-        if self._mask.get_subscription_count() and (segmentation := mask()) is not None:
-            self._mask.publish(image_message(segmentation, header))
+        if self._mask.get_subscription_count():
+            segmentation = mask()
+            if segmentation is not None:
+                self._mask.publish(image_message(segmentation, header))

@@ -22,7 +22,9 @@ from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
 
-_FRAMES_KEPT, _SAME_MOMENT_S = 10, 0.12
+_FRAMES_KEPT = 10
+_SAME_MOMENT_S = 0.12
+_WARNING_PERIOD_S = 0.5
 
 
 class OverlayNode(BaseNode):
@@ -37,29 +39,36 @@ class OverlayNode(BaseNode):
         self._frames: deque[Any] = deque(maxlen=_FRAMES_KEPT)
         self._to_mark: Any = None
         self._to_draw: deque[Any] = deque(maxlen=_FRAMES_KEPT)
-        self._radio_s = self._framed_s = self._warned_s = 0.0
-        self._heard_s = self.now_s()
-        self.ticks.append(self._check_listeners)
+        self._radio_sent_s = 0.0
+        self._frame_arrived_s = 0.0
+        self._warned_s = 0.0
+        self._detections_arrived_s = self.now_s()
+        self.ticks.append(self._check_subscribers)
         self._camera = AdaptiveSubscription(
             self, Role.IMAGE, self.config.cameras[camera].topic, self._receive_frame, wanted=False
         )
         self.create_subscription(
-            message_type("vision_chart_assoc/msg/BuoyDetectionArray"), f"{prefix}/detections", self._receive, 1
+            message_type("vision_chart_assoc/msg/BuoyDetectionArray"),
+            f"{prefix}/detections",
+            self._receive_detections,
+            1,
         )
         self._obstacles: deque[Any] = deque(maxlen=_FRAMES_KEPT)
         self._check = PositionCheck()
         for topic, kind, callback in (
-            ("obstacles", "ObstacleArray", self._hear_obstacles),
-            ("status", "MarkStatusArray", self._hear_status),
+            ("obstacles", "ObstacleArray", self._receive_obstacles),
+            ("status", "MarkStatusArray", self._receive_status),
         ):
             self.create_subscription(message_type(f"vision_chart_assoc/msg/{kind}"), f"{prefix}/{topic}", callback, 1)
 
     def work(self) -> None:
         if self._to_mark is not None:
-            self._publish_marks(self._to_mark)
+            self._publish_markers(self._to_mark)
             self._to_mark = None
         for detections in reversed(self._to_draw):
-            if frame := next((each for each in reversed(self._frames) if stamp_of(each) == stamp_of(detections)), None):
+            stamp_s = stamp_of(detections)
+            frame = next((each for each in reversed(self._frames) if stamp_of(each) == stamp_s), None)
+            if frame:
                 self._to_draw.clear()
                 self._publish_pictures(frame, self._result(detections))
                 break
@@ -74,38 +83,43 @@ class OverlayNode(BaseNode):
         obstacles = nearest.obstacles if nearest and abs(stamp_of(nearest) - stamp_s) < _SAME_MOMENT_S else ()
         return replace(read_result(detections), obstacles=read_objects(obstacles), check=self._check)
 
-    def _hear_obstacles(self, obstacles: Any) -> None:
+    def _receive_obstacles(self, obstacles: Any) -> None:
         self._obstacles.append(obstacles)
 
-    def _hear_status(self, status: Any) -> None:
+    def _receive_status(self, status: Any) -> None:
         self._check = PositionCheck(Agreement(status.position_check))
 
-    def _receive(self, detections: Any) -> None:
-        self._to_mark, self._heard_s = detections, self.now_s()
+    def _receive_detections(self, detections: Any) -> None:
+        self._to_mark = detections
+        self._detections_arrived_s = self.now_s()
         if self._camera.wanted:
             self._to_draw.append(detections)
 
     def _receive_frame(self, frame: Any) -> None:
         self._frames.append(frame)
-        self._framed_s = self.now_s()
+        self._frame_arrived_s = self.now_s()
 
-    def _check_listeners(self) -> None:
+    def _check_subscribers(self) -> None:
         self._camera.wanted = bool(self._full.get_subscription_count() or self._radio.get_subscription_count())
         if not self._camera.wanted:
             self._frames.clear()
         now_s = self.now_s()
-        self._heard_s = self._heard_s or now_s
+        self._detections_arrived_s = self._detections_arrived_s or now_s
         # A screen that kept its last boxes would look like a working one.
-        if self._frames and now_s - self._heard_s > SILENCE_S and abs(now_s - self._warned_s) > 0.5:
+        if (
+            self._frames
+            and now_s - self._detections_arrived_s > SILENCE_S
+            and abs(now_s - self._warned_s) > _WARNING_PERIOD_S
+        ):
             self._warned_s = now_s
             cause = (
                 "The camera has stopped, and this picture is old"
-                if now_s - self._framed_s > SILENCE_S
+                if now_s - self._frame_arrived_s > SILENCE_S
                 else "associator_node is silent"
             )
             self._publish_pictures(self._frames[-1], FrameResult(0.0, f"{cause}."))
 
-    def _publish_marks(self, detections: Any) -> None:
+    def _publish_markers(self, detections: Any) -> None:
         header = Header(
             stamp=detections.header.stamp, frame_id=self.config.overlay.marker_frame or self.config.base_frame
         )
@@ -117,9 +131,10 @@ class OverlayNode(BaseNode):
                 publisher.publish(build(self._result(detections), header))
 
     def _publish_pictures(self, frame: Any, result: FrameResult) -> None:
-        settings, wall_s = self.config.overlay, time.monotonic()
+        settings = self.config.overlay
+        wall_s = time.monotonic()
         full = self._full.get_subscription_count()
-        radio = self._radio.get_subscription_count() and wall_s - self._radio_s >= 1 / settings.radio_rate_hz
+        radio = self._radio.get_subscription_count() and wall_s - self._radio_sent_s >= 1 / settings.radio_rate_hz
         if not (full or radio):
             return
         with suppress(UnusableError):  # The associator reports such a frame.
@@ -127,7 +142,8 @@ class OverlayNode(BaseNode):
             if full:
                 self._full.publish(standard_messages.image_message(draw_overlay(image, result), frame.header))
             if radio:
-                self._radio_s, small = wall_s, draw_overlay(image, result, settings.radio_width_px)
+                self._radio_sent_s = wall_s
+                small = draw_overlay(image, result, settings.radio_width_px)
                 self._radio.publish(standard_messages.jpeg_message(small, frame.header, settings.radio_quality))
 
 

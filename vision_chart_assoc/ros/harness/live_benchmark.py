@@ -15,7 +15,9 @@ from vision_chart_assoc.ros.standard_messages import image_message
 from vision_chart_assoc.simulation.voyages import vessel
 
 _NODE = "associator_node"
-_DROPOUT_EVERY_S, _DROPOUT_S = 20, 4
+_FRAMES_PER_FIX = 6
+_DROPOUT_EVERY_S = 20
+_DROPOUT_S = 4
 _DROPPED = ("image_raw", "imu", "fix")
 
 
@@ -38,10 +40,12 @@ def time_node(
     harness.start(NodePlan(_NODE, _NODE, {"config": "demo", "model": model}))
     publishers = {}
     sent_s: dict[float, float] = {}
-    latencies, valid = [], []
+    latencies = []
+    valid = []
 
     def receive(message: Any) -> None:
-        if (began_s := sent_s.pop(stamp_of(message), None)) is not None:
+        began_s = sent_s.pop(stamp_of(message), None)
+        if began_s is not None:
             latencies.append(time.perf_counter() - began_s)
             valid.append(message.valid)
 
@@ -58,27 +62,30 @@ def time_node(
     )
     send("chart/buoys", mark_list_message(types.make, shot.marks, 0.0))
     frame = image_message(shot.image, header(make, 0.0))
-    camera = vessel.stated_camera(*shot.image.shape[1::-1])
+    height, width = shot.image.shape[:2]
+    camera = vessel.stated_camera(width, height)
 
     def run(count: int, silent: Callable[[float], str], each_tenth: Callable[[], None]) -> int:
-        began_s, sent = time.perf_counter(), 0
+        began_s = time.perf_counter()
+        sent = 0
         for index in range(count):
             time.sleep(max(0.0, began_s + index / rate_hz - time.perf_counter()))
-            stamp_s, quiet = time.time(), silent(index / rate_hz)
+            stamp_s = time.time()
+            silent_topic = silent(index / rate_hz)
             readings = {
                 "imu": types.imu_message(stamp_s, shot.attitude),
                 "camera_info": types.camera_info_message(stamp_s, camera),
             }
-            for topic, message in {
-                **readings,
-                **({} if index % 6 else {"fix": types.fix_message(stamp_s, *shot.position)}),
-            }.items():
-                if topic != quiet:
+            if index % _FRAMES_PER_FIX == 0:
+                readings["fix"] = types.fix_message(stamp_s, *shot.position)
+            for topic, message in readings.items():
+                if topic != silent_topic:
                     send(topic, message)
-            if quiet != "image_raw":
+            if silent_topic != "image_raw":
                 frame.data[0] = index % 256  # Or the camera would be called frozen.
                 frame.header = header(make, stamp_s, "camera")
-                sent_s[stamp_of(frame)], sent = time.perf_counter(), sent + 1
+                sent_s[stamp_of(frame)] = time.perf_counter()
+                sent += 1
                 send("image_raw", frame)
             if (index + 1) % max(1, count // 10) == 0:
                 harness.check()
@@ -89,15 +96,16 @@ def time_node(
         turn, into_s = divmod(at_s, _DROPOUT_EVERY_S)
         return _DROPPED[int(turn) % len(_DROPPED)] if dropouts and into_s > _DROPOUT_EVERY_S - _DROPOUT_S else ""
 
-    for _ in range(60):
+    for _ in range(60):  # Warms up, a second at a time, until a second's worth of answers is valid.
         run(round(rate_hz), lambda _: "", lambda: None)
         if sum(valid) > rate_hz:
             break
     time.sleep(0.2)
-    del latencies[:], valid[:]
+    latencies.clear()
+    valid.clear()
     memory_mb: list[float] = []
     began_s = time.perf_counter()
-    sent = run(round(seconds * rate_hz), dropped, lambda: memory_mb.append(harness.memory_mb(_NODE)[0]))
+    sent = run(round(seconds * rate_hz), dropped, lambda: memory_mb.append(harness.memory_mb(_NODE).resident))
     elapsed_s = time.perf_counter() - began_s + 1 / rate_hz
     time.sleep(0.3)
     return LiveTiming(
@@ -107,5 +115,5 @@ def time_node(
         len(latencies) / elapsed_s,
         Timing.of(latencies),
         memory_mb,
-        harness.memory_mb(_NODE)[1],
+        harness.memory_mb(_NODE).peak,
     )

@@ -10,7 +10,7 @@ import numpy as np
 from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.bag import Bag
-from vision_chart_assoc.recordings.topics import TRUTH
+from vision_chart_assoc.recordings.truth import recorded_truth
 from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.recordings.video import writing_video
 from vision_chart_assoc.replay.voyage_log import VoyageLog
@@ -44,7 +44,8 @@ def play_live(
         latency_s = time.perf_counter() - sent_s[stamp_of(message)]
         results.append((read_result(message), latency_s))
 
-    node, charted = harness.node, []
+    node = harness.node
+    charted = []
     node.create_subscription(message_type("vision_chart_assoc/msg/BuoyDetectionArray"), "buoys/detections", receive, 50)
     node.create_subscription(
         message_type("vision_chart_assoc/msg/BuoyArray"), "chart/buoys", lambda _: charted.append(True), LATCHED
@@ -63,7 +64,8 @@ def play_live(
             if lockstep:
                 harness.wait_until(lambda: charted, 10)
                 time.sleep(0.03 if sent_s else 0.5)
-            sent_s[stamp_of(typestore().deserialize_cdr(data, player.bag.topics[topic].type))] = time.perf_counter()
+            frame = typestore().deserialize_cdr(data, player.bag.topics[topic].type)
+            sent_s[stamp_of(frame)] = time.perf_counter()
     harness.wait_until(lambda: len(results) == len(sent_s), 2)
     time.sleep(0.3)
     for name in list(harness.processes):
@@ -79,7 +81,7 @@ def score_live(bag: Path, chart: Path, video: Path, rate_hz: float) -> VoyageLog
             results = play_live(harness, bag, chart, show)
         except InputError as error:
             raise InputError(f"{error} See {log_path}.") from error
-    truth = {stamp_of(message): read_result(message) for _, _, message in Bag(bag).messages([TRUTH])}
+    truth = recorded_truth(bag)
     log = VoyageLog()
     for result, latency_s in results:
         log.add(result, latency_s)

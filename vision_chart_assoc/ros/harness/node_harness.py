@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -17,6 +17,11 @@ from rclpy.signals import SignalHandlerOptions
 
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, process_environment
 from vision_chart_assoc.util.errors import InputError
+
+
+class MemoryMb(NamedTuple):
+    resident: float
+    peak: float
 
 
 class NodeHarness:
@@ -30,7 +35,7 @@ class NodeHarness:
     def __enter__(self) -> "NodeHarness":
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        self.node = rclpy.create_node("stage", context=self._context)
+        self.node = rclpy.create_node("node_harness", context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._closing = threading.Event()
@@ -84,11 +89,10 @@ class NodeHarness:
             time.sleep(0.005)
         return True
 
-    def memory_mb(self, name: str) -> tuple[float, float]:
-        """Resident now, and at its peak."""
+    def memory_mb(self, name: str) -> MemoryMb:
         lines = Path(f"/proc/{self.processes[name].pid}/status").read_text().splitlines()
         fields = {line.split(":")[0]: line.split()[1:] for line in lines}
-        return int(fields["VmRSS"][0]) / 1024, int(fields["VmHWM"][0]) / 1024
+        return MemoryMb(resident=int(fields["VmRSS"][0]) / 1024, peak=int(fields["VmHWM"][0]) / 1024)
 
     def _spin(self) -> None:
         while not self._closing.is_set():
