@@ -8,7 +8,10 @@ from vision_chart_assoc.chart.mark import MarkList
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.diagnostics.findings import Fault
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, east_north
+from vision_chart_assoc.messages import mark_list_message
+from vision_chart_assoc.recordings import types
 from vision_chart_assoc.results import ALERTS, Agreement, Status
+from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation.voyages import vessel
 
 from support.exact_detector import BLINDED, FOG, NIGHT, Sailing
@@ -43,6 +46,11 @@ def moving(mark_id, east_m, north_m, **changes):
     return rechart
 
 
+def twinned(marks):
+    (mark,) = (each for each in marks if each.id == NEAR)
+    return [*marks, replace(mark, id="twin")]
+
+
 def statuses(sailing, mark_id):
     return [each.status for result in sailing.results for each in result.detections if each.mark.id == mark_id]
 
@@ -66,7 +74,7 @@ def test_a_healthy_voyage_keeps_its_ids_through_a_turn_and_raises_nothing():
     assert not sailing.wrong_names and not any(map(sailing.alerts, ALERTS))
     assert {result.check.agreement for result in sailing.results[10:]} == {Agreement.AGREES}
     assert sum(len(result.seen) for result in sailing.results) > 0.8 * sum(map(len, sailing.truths))
-    assert len(sailing.pipeline.tracker._tracks.rows) < 30
+    assert len(sailing.pipeline._tracker._tracks.rows) < 30
 
 
 def test_a_mark_that_passes_behind_a_ship_keeps_its_id_and_a_blip_gets_no_name():
@@ -78,10 +86,6 @@ def test_a_mark_that_passes_behind_a_ship_keeps_its_id_and_a_blip_gets_no_name()
 
 
 def test_two_marks_that_cannot_be_told_apart_say_so():
-    def twinned(marks):
-        (mark,) = (each for each in marks if each.id == NEAR)
-        return [*marks, replace(mark, id="twin")]
-
     sailing = sailed(rechart=twinned, seconds=12)
     assert statuses(sailing, NEAR)[-1] is statuses(sailing, "twin")[-1] is Status.AMBIGUOUS
     assert Status.SEEN not in statuses(sailing, NEAR) + statuses(sailing, "twin")
@@ -95,30 +99,66 @@ def test_a_model_that_offers_only_its_answers_is_tracked_too():
     assert sailing.results[-1].bias.pitch_rad.determined and sailing.pipeline.mask() is None
 
 
-def test_a_wrong_name_is_taken_back():
-    def swapped(time_s):
-        if time_s > 10:
-            marks = editing(NEAR, id="corrected")(sailing.voyage.marks.marks)
-            sailing.pipeline.inputs.mark_lists.put(replace(sailing.voyage.marks, marks=tuple(marks)))
+def sailed_with_a_chart_update(before, after, at_s, seconds):
+    """`before` and `after` turn the true marks into the chart. Returns the results from each side of the update."""
+    sailing = Sailing(seconds=seconds)
+    true = sailing.voyage.marks
+    sailing.voyage.marks = replace(true, marks=tuple(before(true.marks)))
+    update = mark_list_message(types.make, replace(true, marks=tuple(after(true.marks))), 0)
 
-    sailing = Sailing(seconds=14)
-    sailing.before_frame = swapped
-    sailing.sail()
-    assert NEAR in sailing.results[15].boxes and NEAR not in sailing.results[-1].boxes
-    assert "corrected" in sailing.results[-1].boxes
+    def send_update(time_s):
+        if at_s < time_s < at_s + 0.5:
+            sailing.pipeline.receive(Role.MARKS, update, sailing.results[-1].stamp_s)
+
+    sailing.before_frame = send_update
+    results = sailing.sail().results
+    frames_before = sum(time_s < at_s for time_s in sailing.voyage.frame_times())
+    return sailing, results[:frames_before], results[frames_before:]
+
+
+def test_a_wrong_name_is_taken_back():
+    # Both marks are charted in view throughout, so a name cannot lapse merely because its mark is no longer asked for.
+    def corrected(marks):
+        (mark,) = (each for each in moving(NEAR, 25, 25)(marks) if each.id == NEAR)
+        return [*marks, replace(mark, id="neighbour")]
+
+    def swapped(marks):
+        other_id = {NEAR: "neighbour", "neighbour": NEAR}
+        return [replace(each, id=other_id.get(each.id, each.id)) for each in corrected(marks)]
+
+    sailing, before, after = sailed_with_a_chart_update(swapped, corrected, at_s=10, seconds=20)
+    assert "neighbour" in before[-1].boxes and NEAR not in before[-1].boxes
+    for result in after[-8:]:
+        assert "neighbour" in {each.mark.id for each in result.detections}
+        assert "neighbour" not in result.boxes and NEAR in result.boxes
+    assert after[-1].boxes[NEAR] == pytest.approx(sailing.truths[-1][NEAR], abs=3)
+
+
+def test_a_name_in_doubt_is_taken_back_with_none_in_its_place():
+    sailing, before, after = sailed_with_a_chart_update(list, twinned, at_s=10, seconds=20)
+    assert NEAR in before[-1].boxes
+    assert not any(result.boxes.keys() & {NEAR, "twin"} for result in after[-8:])
+    assert statuses(sailing, NEAR)[-1] is statuses(sailing, "twin")[-1] is Status.AMBIGUOUS
+
+
+def test_a_mark_whose_id_changes_in_the_chart_gets_the_new_one():
+    _, before, after = sailed_with_a_chart_update(list, editing(NEAR, id="corrected"), at_s=10, seconds=14)
+    assert NEAR in before[15].boxes and NEAR not in after[-1].boxes
+    assert "corrected" in after[-1].boxes
 
 
 @pytest.mark.parametrize("feedback", [True, False])
 def test_a_heading_bias_and_a_late_clock_are_found(feedback):
     sailing = sailed("heading-bias=5", "clock-offset=0.2", tracking={"feedback": feedback})
-    bias, at, raw = sailing.results[-1].bias, sailing.pipeline.measurements.at, sailing.pipeline.uncorrected
+    bias, at, raw = sailing.results[-1].bias, sailing.workings.measurements.at, sailing.workings.uncorrected
     assert abs(heading_error_deg(sailing)) < min(0.5, 1.96 * math.degrees(bias.heading_rad.deviation))
-    assert bias.clock_s.value == pytest.approx(0.2, abs=0.03 if feedback else 1.96 * bias.clock_s.deviation)
+    assert bias.clock_s.value == pytest.approx(0.2, abs=0.03)
+    assert abs(bias.clock_s.value - 0.2) < 1.96 * bias.clock_s.deviation
     assert bias.clock_s.determined
     assert (at.view != raw.view) == bias.fed_back == feedback
     assert Fault.COMPASS_DISAGREES in faults_found(sailing) and not any(map(sailing.alerts, ALERTS))
     sailing.pipeline.reset()
-    assert not faults_found(sailing) and sailing.pipeline.tracker.lateness_s == (0, 0)
+    assert not faults_found(sailing) and sailing.pipeline._tracker.lateness_s == (0, 0)
 
 
 def test_with_nothing_in_view_nothing_is_determined():
@@ -130,7 +170,7 @@ def test_with_nothing_in_view_nothing_is_determined():
 
 
 @pytest.mark.parametrize("offset_m", [60, 130])
-def test_a_gnss_offset_is_warned_of_and_the_names_follow_the_marks(offset_m):
+def test_a_gnss_offset_is_warned_of_and_gives_no_wrong_name(offset_m):
     sailing = sailed(f"gnss-offset={offset_m}", seconds=25)
     check, true = (
         sailing.results[-1].check,
@@ -139,7 +179,7 @@ def test_a_gnss_offset_is_warned_of_and_the_names_follow_the_marks(offset_m):
     assert Fault.GNSS_DISAGREES in faults_found(sailing) and check.from_gnss_m == pytest.approx(offset_m, abs=20)
     miss = east_north(*true, *check.position)[0]
     assert miss @ np.linalg.solve(np.reshape(check.covariance, (2, 2)), miss) < 6
-    assert len(sailing.wrong_names) < 0.02 * sum(len(result.seen) for result in sailing.results)
+    assert not sailing.wrong_names
     assert len(sailing.results[-1].seen) >= 3 and not any(map(sailing.alerts, ALERTS))
 
 
