@@ -21,9 +21,7 @@ from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.view import View
-from vision_chart_assoc.messages import read_result
-from vision_chart_assoc.recordings.bag import Bag
-from vision_chart_assoc.recordings.topics import TRUTH
+from vision_chart_assoc.recordings.truth import recorded_truth
 from vision_chart_assoc.sensors.camera_info import configured_camera
 from vision_chart_assoc.sensors.mounts import Mounts
 from vision_chart_assoc.simulation.voyages import vessel
@@ -59,19 +57,19 @@ def calibration_errors(voyage: Voyage, config_path: Path) -> dict[str, object]:
 
 def label_quality(bag: Path, labels: Path) -> dict[str, float]:
     """A label is right if it has an IoU of 0.5 with its own mark. Coverage is of the visible marks in those frames."""
-    truth = {each.stamp_s: each for each in (read_result(message) for _, _, message in Bag(bag).messages([TRUTH]))}
+    truth = recorded_truth(bag)
     counts = Counter()
     for split in ("train", "val"):
         folder = AtonFolder(labels / split, labelled=True)
         for stem, frame in read_index(folder.path).items():
             true, found = truth[frame["stamp"]], folder.read(stem).labels
-            boxes = {each.mark.id: np.array(each.box) for each in true.detections}
+            boxes = {each.mark.id: np.array(each.box) for each in true.marks}
             ids = {frame["chart_ids"][int(row)]: edges for row, edges in found.items()}
             for mark_id, edges in ids.items():
                 kind = "followed" if mark_id in frame["followed"] else "detected"
                 counts[kind] += 1
                 counts[f"{kind} right"] += bool(iou(edges, boxes.get(mark_id, np.zeros(4))) >= 0.5)
-            for each in true.seen:
+            for each in true.nameable:
                 if each.mark.id not in ids or each.mark.id in frame["followed"]:
                     for size in ("missed", "missed large")[: 1 + (each.box[3] - each.box[1] >= 10)]:
                         counts[size] += 1

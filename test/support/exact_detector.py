@@ -8,7 +8,8 @@ import numpy as np
 
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.detection.bands import plan_bands
-from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates
+from vision_chart_assoc.detection.candidates import Candidates
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.detection.detector import Detections
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry import boxes as box
@@ -48,7 +49,9 @@ class Sailing:
                 self.before_frame(time_s := next(times_s))
                 frame = types.image_message(0, self._look(time_s))
                 frame.header = message.header
-                self.results.append(self.pipeline.process(frame, now_s))
+                step = self.pipeline.step(frame, now_s)
+                self.results.append(step.result)
+                self.workings = step.workings
         return self
 
     @property
@@ -83,7 +86,7 @@ class Sailing:
                 )
         self.truths.append({key: at for key, (at, _) in found.items()})
         self._found = [
-            np.reshape([each[part] for each in found.values()], (-1, width)) for part, width in ((0, 4), (1, EVIDENCE))
+            np.reshape([each[part] for each in found.values()], (-1, width)) for part, width in ((0, 4), (1, Evidence.COLUMNS))
         ]
         self._horizon, _ = plan_bands(view, 0.01)
         line = np.column_stack(self._horizon.to_frame(np.array([-200.0, 1200]), np.zeros(2)))

@@ -21,7 +21,6 @@ from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.recordings.playback import Playback
-from vision_chart_assoc.results import Status
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.util.errors import InputError
 
@@ -68,7 +67,7 @@ def fit_to_truth(playbacks: Sequence[Playback], path: Path) -> dict[str, PixelEr
     for playback in playbacks:
         inputs = Inputs(playback.config, playback.camera)
         for event in playback.play(inputs, with_truth=True):
-            if seen := [each for each in event.truth.detections if each.status is Status.SEEN] if event.truth else []:
+            if seen := event.truth.nameable if event.truth else []:
                 try:
                     at = inputs.observe(event.message, event.now_s)
                 except UnusableError:

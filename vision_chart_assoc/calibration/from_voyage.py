@@ -126,16 +126,9 @@ def _with(config: VesselConfig, camera: str, setup: Setup, query_mlp: Path | Non
 def _named_frames(playback: Playback, setup: Setup) -> list[_Frame]:
     config = _with(playback.config, playback.camera, setup)
     pipeline, frames = Pipeline(replace(config, tracking=VesselConfig().tracking), playback.camera), []
-    for event in playback.frames(pipeline.inputs, _EVERY_S):
-        pipeline.process(event.message, event.now_s)
-        measurements, at = pipeline.measurements, pipeline.uncorrected
-        if not (measurements and at and pipeline.tracker and at.view.camera == setup.camera):
-            continue
-        if pairs := [
-            pair
-            for pair in pipeline.tracker.sure_of(measurements)
-            if _is_whole(measurements.objects.boxes[pair[1]], at.view)
-        ]:
+    for _, _, workings in playback.usable_frames(pipeline, _EVERY_S):
+        measurements, at = workings.measurements, workings.uncorrected
+        if pairs := [pair for pair in workings.sure if _is_whole(measurements.objects.boxes[pair[1]], at.view)]:
             marks, objects = [measurements.queries.marks[query] for query, _ in pairs], [each for _, each in pairs]
             queries = Queries.towards(marks, at.lat, at.lon, at.view.attitude.heading_rad)
             kept = replace(at, image=np.empty(0), late_s=at.late_s + setup.late_s)

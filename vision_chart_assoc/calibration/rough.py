@@ -30,12 +30,9 @@ def calibrate_roughly(playback: Playback) -> tuple[Setup, Setup]:
     """The setup that the config states, and a better one."""
     config: VesselConfig = playback.config.untracked
     pipeline = Pipeline(replace(config, imu=replace(config.imu, error_deg=_TILT_DEG)), playback.camera)
-    frames, heights_px, charts, stated, reason = [], [], [], None, "It has no frames."
-    for event in playback.frames(pipeline.inputs, _EVERY_S):
-        reason = pipeline.process(event.message, event.now_s).reason or reason
-        if (measurements := pipeline.measurements) is None:
-            continue
-        at, objects = measurements.at, measurements.objects
+    frames, heights_px, charts, stated = [], [], [], None
+    for _, _, workings in playback.usable_frames(pipeline, _EVERY_S):
+        at, objects = workings.measurements.at, workings.measurements.objects
         stated = stated or Setup(at.view.camera, at.view.mount)
         likely = (objects.evidence[:, 1] > _LIKELY_LOGIT) & (objects.size_px[:, 1] > _SMALLEST_PX)
         near = [
@@ -43,7 +40,7 @@ def calibrate_roughly(playback: Playback) -> tuple[Setup, Setup]:
             for mark in pipeline.inputs.mark_lists.index.near(at.lat, at.lon, at.view.camera.fy)
             if not mark.virtual
         ]
-        if likely.any() and near and at.view.camera == stated.camera:
+        if likely.any() and near:
             frames.append((box.waterlines(objects.boxes[likely]), at.view.attitude, at.rates, 0.0))
             heights_px += objects.size_px[likely, 1].tolist()
             charts += [_ahead(Queries.towards(near, at.lat, at.lon, at.view.attitude.heading_rad), stated)] * int(
@@ -51,8 +48,7 @@ def calibrate_roughly(playback: Playback) -> tuple[Setup, Setup]:
             )
         if len(frames) == _MOST_FRAMES:
             break
-    if stated is None:
-        raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
+    assert stated
     if len(heights_px) < _FEWEST_OBJECTS:
         raise InputError(f"Marks are seen only {len(heights_px)} times in {playback.path}. {ADVICE}")
     seen, heights = Waterlines.of(frames), np.array(heights_px)

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +15,7 @@ from vision_chart_assoc.datasets.frame_folder import read_index, write_camera, w
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
-from vision_chart_assoc.results import Detection, FrameResult, Status
-from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.recordings.truth import FrameTruth, TrueMark
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import new_folder, read_text, write_text
 
@@ -27,25 +25,18 @@ COCO_FILE = "coco.json"
 def extract(playback: Playback, path: Path, every_s: float) -> int:
     """The model's own boxes go only into the COCO file, as suggestions: in labels/ they would pass for truth."""
     playback.require_inputs()
-    pipeline, due_s, reason = Pipeline(playback.config.untracked, playback.camera), -math.inf, ""
+    pipeline = Pipeline(playback.config.untracked, playback.camera)
     frames: dict[str, Any] = {}
     categories: dict[str, dict[str, Any]] = {}
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     first: View | None = None
     with new_folder(path) as folder:
-        for event in playback.play(pipeline.inputs):
-            if event.role is not Role.IMAGE or due_s - every_s <= event.now_s < due_s:
-                continue
-            result = pipeline.process(event.message, event.now_s)
-            reason = result.reason or reason
-            if pipeline.measurements is None:
-                continue
-            observation = pipeline.measurements.at
+        for _, result, workings in playback.usable_frames(pipeline, every_s):
+            observation = workings.measurements.at
             first = first or observation.view
-            if observation.view.camera != first.camera:
-                continue
-            due_s, stem, queries = event.now_s + every_s - 1e-3, f"{len(frames):05}", pipeline.measurements.queries
+            stem = f"{len(frames):05}"
+            queries = workings.measurements.queries
             queries = queries.take(np.flatnonzero(queries.physical()))
             write_sample(
                 folder, stem, observation.image, observation.view.attitude, (observation.lat, observation.lon), queries
@@ -70,8 +61,7 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
                 annotations.append(
                     {"id": len(annotations) + 1, "image_id": len(frames), "category_id": categories[id_]["id"], **where}
                 )
-        if first is None:
-            raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
+        assert first
         write_camera(folder, first, pipeline.query_mlp_in_use, playback.config)
         write_index(folder, frames)
         info = {
@@ -114,7 +104,7 @@ def import_coco(coco: Path, folder: Path) -> int:
     return len(labels)
 
 
-def truth_by_stamp(folder: Path) -> Callable[[float], FrameResult | None]:
+def truth_by_stamp(folder: Path) -> dict[float, FrameTruth]:
     """Only the frames that have a file in labels/."""
     samples, truth = AtonFolder(folder, labelled=False), {}
     for stem, frame in read_index(folder).items():
@@ -122,13 +112,13 @@ def truth_by_stamp(folder: Path) -> Callable[[float], FrameResult | None]:
             sample = samples.read(stem, with_labels=True)
             marks = (Mark(id_, 0.0, 0.0) for id_ in frame["chart_ids"])
             seen = [(mark, sample.labels[str(row)]) for row, mark in enumerate(marks) if str(row) in sample.labels]
-            detections = tuple(Detection(mark, Status.SEEN, 0.0, 0.0, box=tuple(at)) for mark, at in seen)
-            truth[frame["stamp"]] = FrameResult(frame["stamp"], "", detections)
+            true_marks = tuple(TrueMark(mark, tuple(at)) for mark, at in seen)
+            truth[frame["stamp"]] = FrameTruth(frame["stamp"], true_marks)
     if not truth:
         raise InputError(
             f"{folder} has no labels yet. Label its {COCO_FILE}, then run `vca extract --coco FILE --out {folder}`."
         )
-    return truth.get
+    return truth
 
 
 def _stem(file_name: str, frames: dict[str, Any], coco: Path) -> str:

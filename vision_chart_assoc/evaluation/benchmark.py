@@ -1,6 +1,5 @@
 """Timing the pipeline from a frame's message to its result, on rendered frames."""
 
-import copy
 import itertools
 import math
 import time
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vision_chart_assoc.association.queries import Queries
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.chart.mark import Mark, MarkList
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.geometry.attitude import Attitude
@@ -20,6 +19,7 @@ from vision_chart_assoc.recordings import types
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.voyage import START, Plan, Voyage
+from vision_chart_assoc.tracking.tracker import Tracker
 
 _FIRST_SEED, SETTLING_FRAMES = 900, 30
 _IN_VIEW_RAD = math.radians(28)
@@ -83,34 +83,44 @@ def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> Pipel
 
     The shots are played over and over, and the first frames of each voyage, in which tracking settles, are not timed.
     """
-    pipeline, whole, tracking, tracks, settling = Pipeline(config), [], [], [], 0
+    pipeline = Pipeline(config)
     lens = vessel.stated_camera(*shots[0].image.shape[1::-1])
     pipeline.receive(Role.CAMERA_INFO, types.camera_info_message(0, lens), 0)
+    whole_s: list[float] = []
+    tracking_s: list[float] = []
+    tracks: list[int] = []
+    shadow: Tracker | None = None
+    frame_in_voyage = 0
     for shot in itertools.cycle(shots):
         if not shot.time_s:
             pipeline.reset()
-            settling = SETTLING_FRAMES
+            # Tracking is timed by doing its part again, in a second tracker that is given the same measurements.
+            shadow = Tracker(config.tracking, SensorSigmas.of(config)) if config.tracking.enabled else None
+            frame_in_voyage = 0
         stamp_s = START.timestamp() + shot.time_s
         pipeline.inputs.mark_lists.put(shot.marks)
         pipeline.receive(Role.IMU, types.imu_message(stamp_s, shot.attitude), stamp_s)
         pipeline.receive(Role.FIX, types.fix_message(stamp_s, *shot.position), stamp_s)
         message = types.image_message(stamp_s, shot.image)
-        # Tracking is timed by doing its part again, on a copy of the watch as it was.
-        tracker, began_s = copy.deepcopy(pipeline.tracker), time.perf_counter()
-        result = pipeline.process(message, stamp_s)
-        ended_s = time.perf_counter()
-        assert pipeline.measurements and pipeline.uncorrected, result.reason
-        if (settling := settling - 1) >= 0:
+
+        began_s = time.perf_counter()
+        step = pipeline.step(message, stamp_s)
+        stepped_s = time.perf_counter()
+        assert step.workings, step.result.reason
+        if shadow:
+            shadow.correct(step.workings.uncorrected)
+            shadow.update(step.workings.uncorrected, step.workings.measurements, pipeline.inputs.mark_lists.index)
+        tracked_s = time.perf_counter()
+
+        frame_in_voyage += 1
+        if frame_in_voyage <= SETTLING_FRAMES:
             continue
-        whole.append(ended_s - began_s)
-        if tracker:
-            tracker.correct(pipeline.uncorrected)
-            tracker.update(pipeline.uncorrected, pipeline.measurements, pipeline.inputs.mark_lists.index)
-        tracking.append(time.perf_counter() - ended_s)
-        tracks.append(len(result.seen) + len(result.unnamed) + len(result.obstacles))
-        if len(whole) == frames:
+        whole_s.append(stepped_s - began_s)
+        tracking_s.append(tracked_s - stepped_s)
+        tracks.append(len(step.result.seen) + len(step.result.unnamed) + len(step.result.obstacles))
+        if len(whole_s) == frames:
             break
-    return PipelineTiming(Timing.of(whole), Timing.of(tracking), float(np.mean(tracks)), pipeline.facts())
+    return PipelineTiming(Timing.of(whole_s), Timing.of(tracking_s), float(np.mean(tracks)), pipeline.facts())
 
 
 def time_calls(call: Callable[[], Any], repeats: int) -> Timing:

@@ -7,6 +7,7 @@ import numpy as np
 from vision_chart_assoc.evaluation.metrics import MatchCounts
 from vision_chart_assoc.evaluation.tracking_metrics import Boxes, TrackCounts, count_tracks
 from vision_chart_assoc.geometry.boxes import iou
+from vision_chart_assoc.recordings.truth import FrameTruth
 from vision_chart_assoc.results import Detection, FrameResult, Object, Status
 
 _SAME_OBJECT_IOU = 0.1
@@ -27,14 +28,10 @@ class Scorer:
     tally: MatchCounts = field(default_factory=MatchCounts)
     frames: list[tuple[Boxes, Boxes]] = field(default_factory=list)
 
-    def add(self, result: FrameResult, truth: FrameResult) -> None:
-        counted = [
-            each
-            for each in truth.detections
-            if each.status is not Status.UNSEEN and each.box[3] - each.box[1] >= self.smallest_px
-        ]
+    def add(self, result: FrameResult, truth: FrameTruth) -> None:
+        counted = [each for each in truth.marks if each.visible and each.height_px >= self.smallest_px]
         true = {each.mark.id: each.box for each in counted}
-        lesser = {each.mark.id: each.box for each in truth.detections if each.mark.id not in true}
+        lesser = {each.mark.id: each.box for each in truth.marks if each.mark.id not in true}
         named = {
             key: at
             for key, at in result.boxes.items()

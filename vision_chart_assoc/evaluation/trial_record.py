@@ -7,6 +7,7 @@ import numpy as np
 
 from vision_chart_assoc.evaluation.scoring import Scorer
 from vision_chart_assoc.geometry.geodesy import east_north
+from vision_chart_assoc.recordings.truth import FrameTruth
 from vision_chart_assoc.results import ALERTS, Agreement, FrameResult, MarkReport, Status
 from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.voyage import START, Voyage
@@ -37,14 +38,14 @@ class TrialRecord:
     alerts: dict[tuple[str, Status], MarkReport] = field(default_factory=dict)
     _agreement: Agreement = Agreement.UNCHECKED
 
-    def add(self, result: FrameResult, truth: FrameResult) -> None:
+    def add(self, result: FrameResult, truth: FrameTruth) -> None:
         self.everything.add(result, truth)
         self.larger.add(result, truth)
         if result.bias is None:
             return
         voyage, faults = self.voyage, self.voyage.plan.faults
         self.times_s.append(time_s := result.stamp_s - faults.clock_offset - START.timestamp())
-        beacons = sum(each.mark.kind == "beacon" for each in truth.seen)
+        beacons = sum(each.mark.kind == "beacon" for each in truth.nameable)
         for count in range(1, beacons + 1):
             self.beacons_s.setdefault(count, time_s)
         if time_s >= self.beacons_s.get(2, math.inf) + 15:

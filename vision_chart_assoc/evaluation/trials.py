@@ -17,7 +17,6 @@ from vision_chart_assoc.evaluation.trial_record import LARGER_PX, TrialRecord
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.results import Agreement
-from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation.voyages.trials import HEALTHY, LONG, trial_voyages
 from vision_chart_assoc.simulation.voyages.voyage import Voyage
 from vision_chart_assoc.util.parallel import in_parallel
@@ -53,10 +52,9 @@ def _run_seed(
 
 def _run(voyage: Voyage, bag: Path, config: VesselConfig) -> TrialRecord:
     playback, record = Playback(bag, config), TrialRecord(voyage)
-    pipeline = Pipeline(playback.config)
-    for event in playback.play(pipeline.inputs, with_truth=True):
-        if event.role is Role.IMAGE and event.truth:
-            record.add(pipeline.process(event.message, event.now_s), event.truth)
+    for event, step, _ in playback.run(Pipeline(playback.config), with_truth=True):
+        if event.truth:
+            record.add(step.result, event.truth)
     record.finish()
     return record
 

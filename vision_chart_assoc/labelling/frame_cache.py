@@ -13,7 +13,7 @@ from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.util.errors import InputError
 
-EVERY_S = 0.45
+_EVERY_S = 0.45
 _MOST_FRAMES = 8000
 
 
@@ -40,21 +40,15 @@ class FrameCache:
 def cache_frames(playback: Playback, model: Path) -> FrameCache:
     pipeline = Pipeline(replace(playback.config, model=str(model), tracking=VesselConfig().tracking), playback.camera)
     entries: list[Entry] = []
-    first, reason = None, "It has no frames."
-    for event in playback.frames(pipeline.inputs, EVERY_S):
-        result = pipeline.process(event.message, event.now_s)
-        measurements, raw, reason = pipeline.measurements, pipeline.uncorrected, result.reason or reason
-        if not (measurements and raw and pipeline.tracker) or (first := first or raw).view.camera != raw.view.camera:
-            continue
+    view = None
+    for event, result, workings in playback.usable_frames(pipeline, _EVERY_S):
         if len(entries) == _MOST_FRAMES:
             raise InputError(f"{playback.path} is longer than the limit of an hour. Split it into several bags.")
-        named = {
-            measurements.queries.marks[query].id: row
-            for query, row in pipeline.tracker.sure_of(measurements, whatever_its_look=True)
-        }
-        light = replace(measurements, at=replace(measurements.at, image=np.empty(0)), segmentation=None)
+        view = view or workings.uncorrected.view
+        measurements = workings.measurements
+        named = {measurements.queries.marks[query].id: row for query, row in workings.sure_whatever_its_look}
+        without_picture = replace(measurements, at=replace(measurements.at, image=np.empty(0)), segmentation=None)
         unnamed = np.reshape([each.box for each in result.unnamed], (-1, 4))
-        entries.append(Entry(event.now_s, result.stamp_s, light, named, unnamed))
-    if first is None:
-        raise InputError(f"No frame of {playback.path} has valid inputs. {reason}")
-    return FrameCache(entries, first.view, pipeline.query_mlp_in_use)
+        entries.append(Entry(event.now_s, result.stamp_s, without_picture, named, unnamed))
+    assert view
+    return FrameCache(entries, view, pipeline.query_mlp_in_use)

@@ -14,11 +14,11 @@ from vision_chart_assoc.datasets.frame_folder import write_camera, write_index
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.labelling.contact_sheet import ContactSheet
 from vision_chart_assoc.labelling.following import cut_patch, follow
-from vision_chart_assoc.labelling.frame_cache import EVERY_S, Entry, FrameCache, cache_frames
+from vision_chart_assoc.labelling.frame_cache import Entry, FrameCache, cache_frames
 from vision_chart_assoc.labelling.tracklets import Tracklet, find_tracklets
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.images import decode_image
-from vision_chart_assoc.sensors.inputs import Inputs
+from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.tracking.bias import station_sd_m
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import new_folder, write_text
@@ -88,9 +88,9 @@ def write_label_set(playbacks: Sequence[Playback], model: Path, path: Path) -> L
 
 def _pictures(playback: Playback, frame_cache: FrameCache, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
     wanted = {frame_cache.entries[index].arrival_s: index for index in indices}
-    for event in playback.frames(Inputs(playback.config, playback.camera), EVERY_S):
-        if event.now_s in wanted:
-            yield wanted[event.now_s], decode_image(event.message)
+    for _, arrival_s, message in playback.recording.messages([playback.topics[Role.IMAGE]]):
+        if arrival_s in wanted:
+            yield wanted.pop(arrival_s), decode_image(message)
 
 
 def _labels(

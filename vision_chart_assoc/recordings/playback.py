@@ -1,7 +1,8 @@
 """Playing a recording into a camera's inputs, with this process doing chart_node's part."""
 
 import math
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,12 @@ from tqdm import tqdm
 
 from vision_chart_assoc.chart.service import SOURCE
 from vision_chart_assoc.configuration.schema import HeadingConfig, ImuConfig, VesselConfig
-from vision_chart_assoc.messages import read_result, stamp_of
+from vision_chart_assoc.messages import stamp_of
+from vision_chart_assoc.pipeline import Pipeline, Step, Workings
 from vision_chart_assoc.recordings.bag import Bag, is_bag
 from vision_chart_assoc.recordings.recording import Recording
-from vision_chart_assoc.recordings.topics import TRUTH, choose_topics
+from vision_chart_assoc.recordings.topics import choose_topics
+from vision_chart_assoc.recordings.truth import TRUTH, FrameTruth, read_truth
 from vision_chart_assoc.recordings.video import VideoWithLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.sensors.chart_feed import ChartFeed
@@ -22,6 +25,8 @@ from vision_chart_assoc.sensors.roles import TYPES, Role
 from vision_chart_assoc.util.errors import InputError
 
 _LOG_SUFFIXES = (".csv", ".nmea", ".log", ".txt")
+_JITTER_S = 1e-3
+"""A frame that arrives this much before it is due is still taken."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Event:
     role: Role
     now_s: float
     message: Any
-    truth: FrameResult | None = None
+    truth: FrameTruth | None = None
     """For a frame of a simulated voyage."""
 
 
@@ -70,13 +75,44 @@ class Playback:
         if not (self.config.chart.sources or self.topics.keys() & {Role.MARKS, Role.NMEA}):
             raise InputError(f"{self.path} has no recorded chart/buoys. Give a chart with --chart.")
 
-    def frames(self, inputs: Inputs, every_s: float) -> Iterator[Event]:
-        """No nearer together than `every_s`, with all else given to `inputs`."""
+    def run(
+        self,
+        pipeline: Pipeline,
+        every_s: float = 0.0,
+        with_truth: bool = False,
+        after_message: Callable[[float], None] | None = None,
+    ) -> Iterator[tuple[Event, Step, float]]:
+        """Plays the recording through `pipeline`. Yields each frame's event, its step, and the seconds that took.
+
+        Frames within `every_s` of the last valid one are skipped. `after_message` gets every message's time of arrival.
+        """
         due_s = -math.inf
-        for event in self.play(inputs):
-            if event.role is Role.IMAGE and not due_s - every_s <= event.now_s < due_s:
-                due_s = event.now_s + every_s - 1e-3
-                yield event
+        for event in self.play(pipeline.inputs, with_truth):
+            too_soon = due_s - every_s <= event.now_s < due_s
+            if event.role is Role.IMAGE and not too_soon:
+                began_s = time.perf_counter()
+                step = pipeline.step(event.message, event.now_s)
+                latency_s = time.perf_counter() - began_s
+                if step.result.valid:
+                    due_s = event.now_s + every_s - _JITTER_S
+                yield event, step, latency_s
+            if after_message:
+                after_message(event.now_s)
+
+    def usable_frames(self, pipeline: Pipeline, every_s: float) -> Iterator[tuple[Event, FrameResult, Workings]]:
+        """The frames of `run` that have valid inputs, and the lens and size of the first. There must be one."""
+        first_camera = None
+        reason = "It has no frames."
+        for event, step, _ in self.run(pipeline, every_s):
+            if step.workings is None:
+                reason = step.result.reason
+                continue
+            camera = step.workings.uncorrected.view.camera
+            first_camera = first_camera or camera
+            if camera == first_camera:
+                yield event, step.result, step.workings
+        if first_camera is None:
+            raise InputError(f"No frame of {self.path} has valid inputs. {reason}")
 
     def play(self, inputs: Inputs, with_truth: bool = False) -> Iterator[Event]:
         """Every message. All but the frames have been given to `inputs` already."""
@@ -90,7 +126,7 @@ class Playback:
             self.recording.messages(wanted), total=total, unit=" messages", disable=None, leave=False
         ):
             if topic == TRUTH:
-                truth = read_result(message)
+                truth = read_truth(message)
                 continue
             role = roles[topic]
             if role is not Role.IMAGE and not (feed and role is Role.MARKS and message.source == SOURCE):

@@ -8,7 +8,6 @@ from vision_chart_assoc.recordings.recording import Topic
 from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role, configured_topics, info_topic_beside
 from vision_chart_assoc.util.errors import InputError
 
-TRUTH = "/truth/detections"
 _NAMED_LIKE = {Role.HEADING: r"heading|hdg|compass", Role.NMEA: r"nmea|ais", Role.TRANSFORMS: r"static"}
 """These roles have types that carry other things too."""
 _SECOND_BEST = {Role.IMAGE: r"[dD]epth", Role.IMU: r"raw", Role.FIX: r"raw|filtered"}

@@ -9,7 +9,6 @@ import numpy as np
 
 from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.messages import read_result, stamp_of
-from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.truth import recorded_truth
 from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.recordings.video import writing_video

@@ -16,10 +16,10 @@ from vision_chart_assoc.chart.service import SOURCE
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.geodesy import displace, east_north, turn_to_east_north
 from vision_chart_assoc.geometry.view import Mount, View
-from vision_chart_assoc.messages import header, mark_list_message, result_message
+from vision_chart_assoc.messages import header, mark_list_message
 from vision_chart_assoc.recordings import types
-from vision_chart_assoc.recordings.topics import TRUTH
-from vision_chart_assoc.results import Detection, FrameResult, Status
+from vision_chart_assoc.recordings.truth import TRUTH, FrameTruth, TrueMark, truth_message
+from vision_chart_assoc.results import Status
 from vision_chart_assoc.simulation.objects.foreign import foreign_camera, foreign_water
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.photograph import Exposure, Photograph
@@ -39,7 +39,7 @@ _WARM_UP_S = 1.0
 """The camera starts this long after the other sensors."""
 _LIST_RADIUS_M = 5000
 Event = tuple[str, float, Any]
-Film = Iterable[tuple[np.ndarray, tuple[Detection, ...]]]
+Film = Iterable[tuple[np.ndarray, tuple[TrueMark, ...]]]
 """Each frame as a JPEG, with its truth."""
 
 
@@ -104,21 +104,24 @@ class Voyage:
         noise = RandomGenerator(f"{self.plan.seed} {time_s}")
         return replace(taken, picture=self._sensor.expose(noise, taken.picture, self._weather))
 
-    def frame(self, time_s: float) -> tuple[np.ndarray, tuple[Detection, ...]]:
-        """The picture, and each mark in it with its box: SEEN or UNCHARTED if it is visible, else UNSEEN."""
-        taken, heading_rad = self.photograph(time_s), self.motion.attitude(time_s).heading_rad
-        return taken.picture, tuple(
-            Detection(
-                mark,
-                (Status.UNCHARTED if mark.id.startswith(UNCHARTED) else Status.SEEN) if each.visible else Status.UNSEEN,
-                each.prop.range_m,
-                float(wrap(heading_rad - each.prop.azimuth_rad)),
-                score=each.share,
-                box=tuple(each.box.tolist()),
+    def frame(self, time_s: float) -> tuple[np.ndarray, tuple[TrueMark, ...]]:
+        """The picture, and each mark in it."""
+        taken = self.photograph(time_s)
+        heading_rad = self.motion.attitude(time_s).heading_rad
+        true_marks = []
+        for each in reversed(taken.marks):
+            mark = each.prop.mark
+            if not mark:
+                continue
+            if not each.visible:
+                status = Status.UNSEEN
+            else:
+                status = Status.UNCHARTED if mark.id.startswith(UNCHARTED) else Status.SEEN
+            bearing_rad = float(wrap(heading_rad - each.prop.azimuth_rad))
+            true_marks.append(
+                TrueMark(mark, tuple(each.box.tolist()), status, each.prop.range_m, bearing_rad, each.share)
             )
-            for each in reversed(taken.marks)
-            if (mark := each.prop.mark)
-        )
+        return taken.picture, tuple(true_marks)
 
     def film(self) -> Film:
         for image, truth in map(self.frame, self.frame_times()):
@@ -164,7 +167,7 @@ class Voyage:
         for time_s, (jpeg, truth) in zip(self.frame_times(), film, strict=True):
             stamp_s = start_s + time_s + faults.clock_offset
             arrival_s, stamped = start_s + time_s + self._late_s + _FRAME_DELAY_S, header(types.make, stamp_s, "camera")
-            yield TRUTH, arrival_s - 0.002, result_message(types.make, FrameResult(stamp_s, "", truth), stamped)
+            yield TRUTH, arrival_s - 0.002, truth_message(FrameTruth(stamp_s, truth))
             if not faults.lens_error:
                 yield "/camera_info", arrival_s - 0.001, types.camera_info_message(stamp_s, camera)
             encoding = "bgr8; jpeg compressed bgr8"

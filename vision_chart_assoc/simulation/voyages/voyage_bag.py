@@ -10,10 +10,9 @@ from tqdm import tqdm
 
 from vision_chart_assoc.chart.readers.geojson import write_geojson
 from vision_chart_assoc.configuration.schema import FORMAT_VERSION
-from vision_chart_assoc.messages import read_result
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.bag_writer import writing_bag
-from vision_chart_assoc.recordings.topics import TRUTH
+from vision_chart_assoc.recordings.truth import TRUTH, read_truth
 from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.faults import Faults
 from vision_chart_assoc.simulation.voyages.voyage import FRAMES, Film, Voyage
@@ -45,7 +44,7 @@ def write_voyage(voyage: Voyage, path: Path, film: Film | None = None) -> None:
 
 def read_film(path: Path) -> Film:
     messages = (message for _, _, message in Bag(path).messages([TRUTH, FRAMES]))
-    return ((frame.data, read_result(truth).detections) for truth, frame in zip(messages, messages, strict=True))
+    return ((frame.data, read_truth(truth).marks) for truth, frame in zip(messages, messages, strict=True))
 
 
 def _rough_config(faults: Faults) -> str:
