@@ -18,6 +18,7 @@ from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.probability import sigmoid
 
 ATON_CAMERA = Camera(960, 540, 578.0, 578.0, 480.0, 270.0)
 """As near as the released weights tell: the data set has no calibration."""
@@ -85,7 +86,7 @@ def is_aton_query(range_m: np.ndarray, bearing_rad: np.ndarray) -> np.ndarray:
 
 
 def biased_scores(logits: np.ndarray, bias: float) -> np.ndarray:
-    return (1 + np.tanh((logits + bias) / 2)) / 2
+    return sigmoid(logits + bias)
 
 
 def fit_frame(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:

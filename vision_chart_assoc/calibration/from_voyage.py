@@ -17,6 +17,7 @@ from vision_chart_assoc.configuration.writer import calibrated, write_config
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import Attitude
+from vision_chart_assoc.geometry.boxes import cut_by_frame
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
@@ -145,7 +146,7 @@ def _named_frames(playback: Playback, setup: Setup) -> list[_Frame]:
 
 
 def _is_whole(edges: np.ndarray, view: View) -> bool:
-    return bool(edges[:2].min() > 0 and edges[2] < view.camera.width and edges[3] < view.camera.height)
+    return not cut_by_frame(edges, view.camera.width, view.camera.height)
 
 
 def _feet(boxes: np.ndarray, sizes_px: np.ndarray, view: View) -> np.ndarray:

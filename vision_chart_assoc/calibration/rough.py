@@ -13,6 +13,7 @@ from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.calibration.camera_fit import NAMES, Setup, Waterlines, fit_camera
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.detection.appearance import typical_height_m
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.pipeline import Pipeline
@@ -34,7 +35,7 @@ def calibrate_roughly(playback: Playback) -> tuple[Setup, Setup]:
     for _, _, workings in playback.usable_frames(pipeline, _EVERY_S):
         at, objects = workings.measurements.at, workings.measurements.objects
         stated = stated or Setup(at.view.camera, at.view.mount)
-        likely = (objects.evidence[:, 1] > _LIKELY_LOGIT) & (objects.size_px[:, 1] > _SMALLEST_PX)
+        likely = (objects.evidence[:, Evidence.REFINER] > _LIKELY_LOGIT) & (objects.height_px > _SMALLEST_PX)
         near = [
             mark
             for mark in pipeline.inputs.mark_lists.index.near(at.lat, at.lon, at.view.camera.fy)

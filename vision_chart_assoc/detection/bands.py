@@ -2,6 +2,8 @@
 
 A mark `p` pixels tall has its waterline `p` x camera height / mark height below the horizon. So small marks lie in a
 thin strip, which is read at full resolution, and larger ones in deeper strips, read at a half, a quarter and so on.
+
+The level axes, `along` and `down`, are the frame's x and y turned until `along` follows the horizon.
 """
 
 import itertools
@@ -12,21 +14,26 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.detection.pyramid import Pyramid
+from vision_chart_assoc.geometry.plane import rotate
 from vision_chart_assoc.geometry.view import View
 
 _HANDOVER_PX = 14
 """A mark taller than this in one band is left to the next."""
 _SHORTEST_MARK_M = 1.5
-_HEADROOM_PX, _FOOTROOM_PX = 24, 8
+_HEADROOM_PX = 24
+_FOOTROOM_PX = 8
 _COARSEST_ROWS = 48
-_FAN, _STRAIGHT_PX = np.linspace(0, 1, 13), 3.0
+_HORIZON_SAMPLES = np.linspace(0, 1, 13)
+"""Where the horizon is traced, as fractions of the field of view."""
+_STRAIGHT_PX = 3.0
+"""A horizon that stays this near to a straight line is taken for one."""
 _SIZE_STEP = 16
 """The proposer's coarsest stride."""
 
 
 @dataclass(frozen=True)
 class Horizon:
-    """The horizon's course through a frame, in axes turned by `tilt_rad` about the frame's origin."""
+    """The horizon as a polyline in the level axes, which are turned by `tilt_rad` about the frame's origin."""
 
     tilt_rad: float
     along: np.ndarray
@@ -34,18 +41,19 @@ class Horizon:
 
     def to_frame(self, along: np.ndarray, below: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The x and y of points `below` the horizon. Broadcasts."""
-        cos, sin = math.cos(self.tilt_rad), math.sin(self.tilt_rad)
         down = np.interp(along, self.along, self.down).astype(along.dtype)
-        return (along * cos - down * sin) - below * sin, (along * sin + down * cos) + below * cos
+        return rotate(along, down + below, self.tilt_rad)
 
     def from_frame(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        along, down = _turn(points, self.tilt_rad)
+        """The inverse of `to_frame`, for (..., 2) points."""
+        along, down = _to_level_axes(points, self.tilt_rad)
         return along, down - np.interp(along, self.along, self.down)
 
 
 @dataclass(frozen=True)
 class Band:
     level: int
+    """Of the pyramid: a pixel of the band is 2**level pixels of the frame."""
     left_px: float
     top_px: float
     """Below the horizon; negative above it."""
@@ -54,21 +62,18 @@ class Band:
 
     def sample(self, pyramid: Pyramid, horizon: Horizon) -> np.ndarray:
         """BGRA, since INT8 convolutions are much faster on four channels. Each straight run of horizon is one warp."""
-        step, cos, sin = 2**self.level, math.cos(horizon.tilt_rad), math.sin(horizon.tilt_rad)
+        step = 2**self.level
         bends = (round((along - self.left_px) / step) for along in horizon.along[1:-1].tolist())
         edges = sorted({0, self.columns, *(each for each in bends if 0 < each < self.columns)})
         along = (np.array(edges) + 0.5) * step + self.left_px
+        # Where the band's top row is at each edge, in the pixels of its pyramid level.
         xs, ys = ((part / step - 0.5).tolist() for part in horizon.to_frame(along, np.array(self.top_px + step / 2)))
-        runs = [
-            cv2.warpAffine(
-                pyramid[self.level],
-                np.array([[(x1 - x0) / (end - start), -sin, x0], [(y1 - y0) / (end - start), cos, y0]]),
-                (end - start, self.rows),
-                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-                borderMode=cv2.BORDER_REPLICATE,
-            )
-            for (start, x0, y0), (end, x1, y1) in itertools.pairwise(zip(edges, xs, ys, strict=True))
-        ]
+        down_x, down_y = rotate(0.0, 1.0, horizon.tilt_rad)
+        runs = []
+        for (start, x0, y0), (end, x1, y1) in itertools.pairwise(zip(edges, xs, ys, strict=True)):
+            width = end - start
+            to_source = np.array([[(x1 - x0) / width, down_x, x0], [(y1 - y0) / width, down_y, y0]])
+            runs.append(pyramid.warp(self.level, to_source, (width, self.rows)))
         return cv2.cvtColor(cv2.hconcat(runs), cv2.COLOR_BGR2BGRA)
 
     def to_frame(self, points: np.ndarray, horizon: Horizon) -> np.ndarray:
@@ -77,63 +82,83 @@ class Band:
 
 
 def horizon_margin_px(view: View, tilt_sd_rad: float) -> float:
+    """How far the true horizon may be from where the attitude puts it."""
     return 2.5 * tilt_sd_rad * view.camera.fy
 
 
 def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
+    """The bands that cross the frame, finest first. The coarsest holds all of it."""
     camera = view.camera
     border, _ = camera.border
     horizon = _trace_horizon(view, border)
-    along, down = _turn(border, horizon.tilt_rad)
-    cos, sin = math.cos(horizon.tilt_rad), math.sin(horizon.tilt_rad)
-    first, last, high, low = (
-        float(along.min()),
-        float(along.max()),
-        float(horizon.down.min()),
-        float(horizon.down.max()),
-    )
-    highest, lowest = float(down.min()) - low, float(down.max()) - high
+    horizon_top, horizon_bottom = _extremes(horizon.down)
+    along, down = _to_level_axes(border, horizon.tilt_rad)
+    frame_left, frame_right = _extremes(along)
+    # Like a band's top and bottom, the frame's are measured from the horizon.
+    frame_top = float(down.min()) - horizon_bottom
+    frame_bottom = float(down.max()) - horizon_top
+
     margin_px = horizon_margin_px(view, tilt_sd_rad)
     depth_px = _HANDOVER_PX * view.mount.height_m / _SHORTEST_MARK_M + _FOOTROOM_PX
-    bands = []
     coarsest = max(1, int(math.log2(max(1, camera.height / _COARSEST_ROWS))))
+    bands = []
     for level in range(coarsest + 1):
         step = 2**level
-        top = max(highest, -margin_px - _HEADROOM_PX * step) if level < coarsest else highest
-        bottom = min(lowest, margin_px + depth_px * step) if level < coarsest else lowest
-        if bottom > top:
-            # A tilted band leaves the frame through its sides, short of the corners.
-            ends = (
-                [(x + y * sin) / cos for x in (0, camera.width) for y in (high + top, low + bottom)]
-                if abs(cos) > 0.1
-                else [first, last]
-            )
-            left, right = max(first, min(ends)), min(last, max(ends))
-            # The slack keeps a pixel or two from costing a whole step.
-            rows, columns = (
-                max(1, math.ceil((extent / step - slack) / _SIZE_STEP)) * _SIZE_STEP
-                for extent, slack in ((bottom - top, 2), (right - left, 1))
-            )
-            bands.append(Band(level, (left + right - columns * step) / 2, top, rows, columns))
+        top, bottom = frame_top, frame_bottom
+        if level < coarsest:
+            top = max(top, -margin_px - _HEADROOM_PX * step)
+            bottom = min(bottom, margin_px + depth_px * step)
+        if bottom <= top:
+            continue
+        left, right = _side_crossings(camera.width, horizon.tilt_rad, horizon_top + top, horizon_bottom + bottom)
+        left, right = max(frame_left, left), min(frame_right, right)
+        rows = _round_up_to_stride((bottom - top) / step, slack_px=2)
+        columns = _round_up_to_stride((right - left) / step, slack_px=1)
+        bands.append(Band(level, (left + right - columns * step) / 2, top, rows, columns))
     return horizon, bands
 
 
+def _side_crossings(width: int, tilt_rad: float, top: float, bottom: float) -> tuple[float, float]:
+    """A tilted strip leaves the frame through its sides, short of the corners. The least and most `along` there."""
+    cos, sin = math.cos(tilt_rad), math.sin(tilt_rad)
+    if abs(cos) <= 0.1:
+        return -math.inf, math.inf
+    # x = along cos - down sin, solved for along.
+    crossings = [(x + down * sin) / cos for x in (0, width) for down in (top, bottom)]
+    return min(crossings), max(crossings)
+
+
+def _round_up_to_stride(extent_px: float, slack_px: int) -> int:
+    """The slack keeps a pixel or two from costing a whole step."""
+    return max(1, math.ceil((extent_px - slack_px) / _SIZE_STEP)) * _SIZE_STEP
+
+
 def _trace_horizon(view: View, border: np.ndarray) -> Horizon:
-    (starboard, port), slopes = view.sides_rad, view.border_directions[1].tolist()
+    starboard, port = view.sides_rad
+    _, border_slopes = view.border_directions
+    least_slope, most_slope = _extremes(border_slopes)
     # The lens model says nothing outside the frame, so a horizon that is out there follows the nearest line inside.
-    slope = min(max(0.0, min(slopes)), max(slopes))
-    line = view.pixels(view.axis_bearing_rad + port + (starboard - port) * _FAN, np.full_like(_FAN, slope))
+    slope = min(max(0.0, least_slope), most_slope)
+    bearings = view.axis_bearing_rad + port + (starboard - port) * _HORIZON_SAMPLES
+    line = view.pixels(bearings, np.full_like(bearings, slope))
     line = line[np.isfinite(line).all(axis=1)]
     if len(line) < 2:
-        line = border[-2:]
+        line = border[-2:]  # The middles of the two sides.
     run, rise = line[-1] - line[0]
     tilt_rad = math.atan2(rise, run)
-    along, down = _turn(line, tilt_rad)
-    if down.max() - down.min() < 2 * _STRAIGHT_PX:
-        along, down = along[[0, -1]], np.full(2, (down.max() + down.min()) / 2)
+    along, down = _to_level_axes(line, tilt_rad)
+    top, bottom = _extremes(down)
+    if bottom - top < 2 * _STRAIGHT_PX:
+        along = along[[0, -1]]
+        down = np.full(2, (top + bottom) / 2)
     return Horizon(tilt_rad, along, down - slope * view.camera.fy)
 
 
-def _turn(points: np.ndarray, tilt_rad: float) -> tuple[np.ndarray, np.ndarray]:
-    cos, sin = math.cos(tilt_rad), math.sin(tilt_rad)
-    return points @ (cos, sin), points @ (-sin, cos)
+def _to_level_axes(points: np.ndarray, tilt_rad: float) -> tuple[np.ndarray, np.ndarray]:
+    x, y = points[..., 0], points[..., 1]
+    return rotate(x, y, -tilt_rad)
+
+
+def _extremes(values: np.ndarray) -> tuple[float, float]:
+    listed = values.tolist()
+    return min(listed), max(listed)

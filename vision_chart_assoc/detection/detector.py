@@ -1,4 +1,4 @@
-"""The detector: from a frame to its marks, its craft and its surfaces."""
+"""The detector: from a frame to its marks, its craft and its segmentation."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
@@ -8,26 +8,31 @@ from pathlib import Path
 import numpy as np
 
 from vision_chart_assoc.detection.bands import Band, Horizon, horizon_margin_px, plan_bands
-from vision_chart_assoc.detection.candidates import EVIDENCE, Candidates, first_of_each, non_maximum_suppression
-from vision_chart_assoc.detection.proposals import (
-    CRAFT,
-    MARKS,
-    SURFACES,
-    SURROUNDINGS,
-    decode_proposals,
-    surroundings,
-)
+from vision_chart_assoc.detection.candidates import Candidates, first_of_each, non_maximum_suppression
+from vision_chart_assoc.detection.columns import Evidence, Proposal, Refinement
+from vision_chart_assoc.detection.proposals import CRAFT, MARKS, SURFACES, decode_proposals, surroundings
 from vision_chart_assoc.detection.pyramid import Pyramid, from_patch, patch_steps
 from vision_chart_assoc.detection.segmentation import Segmentation
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.inference.runtime import Network, Runtime
 
-_SPARE_CANDIDATES, _MOST_CANDIDATES, _MOST_PROPOSALS, _MOST_CRAFT = 8, 48, 200, 32
-_NEAR_QUERY_RAD, _NEAR_QUERY_LOGIT = 0.07, 1.5
-_FAINTEST_LOGIT, _FAINTEST_CRAFT_LOGIT, _LIKELY_A_MARK_LOGIT = -4.0, -1.2, 0.0
-_BOX, _LOGIT, _AROUND = slice(0, 4), 4, slice(5, None)
-"""The columns of a table of proposals."""
+_MOST_PROPOSALS = 200
+_MOST_CANDIDATES = 48
+_MOST_CRAFT = 32
+_SPARE_CANDIDATES = 8
+"""How many more proposals are refined than there are charted marks to find."""
+_NEAR_QUERY_RAD = 0.07
+_NEAR_QUERY_LOGIT = 1.5
+"""In a crowded frame, a proposal within _NEAR_QUERY_RAD of a charted mark is favoured by this much."""
+_FAINTEST_LOGIT = -4.0
+_FAINTEST_CRAFT_LOGIT = -1.2
+_LIKELY_A_MARK_LOGIT = 0.0
+_SHORTEST_COARSE_PX = 6
+_SAME_OBJECT_IOU = 0.35
+_VOTING_IOU = 0.5
+_CRAFT_IS_MARK_IOU = 0.3
+_SEGMENTATION_SLACK_PX = 8
 
 
 @dataclass(frozen=True)
@@ -44,13 +49,23 @@ class Detections:
     @property
     def obstacles(self) -> np.ndarray:
         """The boxes of the craft and of the likely marks, which MaCVi scores as one class."""
-        return self.objects.boxes[(np.arange(len(self.objects)) >= self.mark_count) | (self.objects.evidence[:, 1] > 0)]
+        is_craft = np.arange(len(self.objects)) >= self.mark_count
+        return self.objects.boxes[is_craft | _is_likely_a_mark(self.objects.evidence)]
+
+
+@dataclass(frozen=True)
+class _BandReading:
+    pixels: np.ndarray
+    surface_logits: np.ndarray
+    marks: np.ndarray
+    craft: np.ndarray
+    """Like `marks`, a table with the columns of `Proposal`."""
 
 
 class Detector:
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         # The finest band is half of the work, so it has half of the cores while the others are cut and read.
-        self._helper = ThreadPoolExecutor(1) if runtime.cores > 1 else None
+        self._worker = ThreadPoolExecutor(1) if runtime.cores > 1 else None
         half = replace(runtime, threads=max(1, runtime.cores // 2))
         self._proposer = Network(runtime.choose(folder / "proposer.onnx"), half)
         self._refiner = Network(runtime.choose(folder / "refiner.onnx"), runtime)
@@ -60,86 +75,118 @@ class Detector:
         """`expected_rad` are the bearings of charted marks. They only decide what to keep of a crowded frame."""
         pyramid = Pyramid(image)
         horizon, bands = plan_bands(view, tilt_sd_rad)
-        finest = (
-            self._helper.submit(self._read, pyramid, horizon, bands[0]) if self._helper and not bands[0].level else None
-        )
-        readings = [self._read(pyramid, horizon, band) for band in bands[bool(finest) :]]
-        strips, outputs, *tables = zip(*([finest.result()] if finest else []), *readings, strict=True)
-        proposals, craft = (_inside(view, np.concatenate(each)) for each in tables)
+        readings = self._read_bands(pyramid, horizon, bands)
 
-        proposals, most = _merged(proposals), min(_SPARE_CANDIDATES + len(expected_rad), _MOST_CANDIDATES)
-        if len(proposals) > most:
-            bearings, _ = view.directions(box.centres(proposals[:, _BOX]))
-            near = (np.cos(bearings[:, None] - expected_rad) > math.cos(_NEAR_QUERY_RAD)).any(axis=1)
-            proposals = proposals[np.argsort(-proposals[:, _LOGIT] - near * _NEAR_QUERY_LOGIT)[:most]]
+        proposals = _inside_frame(view, np.concatenate([each.marks for each in readings]))
+        proposals = _shortlist(view, _merge_duplicates(proposals), expected_rad)
         boxes, evidence = self._refine(pyramid, horizon.tilt_rad, proposals)
-        craft = _whole_craft(craft, boxes[evidence[:, 1] > _LIKELY_A_MARK_LOGIT])
-        craft_evidence = np.zeros((len(craft), EVIDENCE))
-        craft_evidence[:, 0] = craft[:, _LOGIT]
-        found = Candidates.describe(
-            view, horizon.tilt_rad, np.concatenate([boxes, craft[:, _BOX]]), np.concatenate([evidence, craft_evidence])
-        )
-        margin_px, size = horizon_margin_px(view, tilt_sd_rad) + 8, (view.camera.width, view.camera.height)
-        segmentation = Segmentation(
-            horizon, margin_px, size, bands, [output[SURFACES] for output in outputs], strips[0]
-        )
-        return Detections(found, len(boxes), segmentation)
 
-    def _read(self, pyramid: Pyramid, horizon: Horizon, band: Band) -> tuple[np.ndarray, ...]:
-        """The band's pixels, the proposer's output, and its tables of marks and of craft, with level boxes."""
-        strip = band.sample(pyramid, horizon)
-        output = self._proposer(strip[None])[0]
-        (marks, mark_logits), (craft, craft_logits) = (
-            decode_proposals(output[MARKS]),
-            decode_proposals(output[CRAFT], _FAINTEST_CRAFT_LOGIT),
+        craft = _inside_frame(view, np.concatenate([each.craft for each in readings]))
+        craft = _select_craft(craft, boxes[_is_likely_a_mark(evidence)])
+        craft_evidence = np.zeros((len(craft), Evidence.COLUMNS))
+        craft_evidence[:, Evidence.PROPOSER] = craft[:, Proposal.LOGIT]
+
+        level_boxes = np.concatenate([boxes, craft[:, Proposal.BOX]])
+        objects = Candidates.describe(view, horizon.tilt_rad, level_boxes, np.concatenate([evidence, craft_evidence]))
+        segmentation = Segmentation(
+            horizon,
+            margin_px=horizon_margin_px(view, tilt_sd_rad) + _SEGMENTATION_SLACK_PX,
+            size=(view.camera.width, view.camera.height),
+            bands=bands,
+            logits=[each.surface_logits for each in readings],
+            finest=readings[0].pixels,
         )
+        return Detections(objects, len(boxes), segmentation)
+
+    def _read_bands(self, pyramid: Pyramid, horizon: Horizon, bands: list[Band]) -> list[_BandReading]:
+        finest, *coarser = bands
+        # The worker may read only level 0: the pyramid builds its other levels on demand, with no lock.
+        if self._worker is None or finest.level > 0:
+            return [self._read(pyramid, horizon, band) for band in bands]
+        pending = self._worker.submit(self._read, pyramid, horizon, finest)
+        readings = [self._read(pyramid, horizon, band) for band in coarser]
+        return [pending.result(), *readings]
+
+    def _read(self, pyramid: Pyramid, horizon: Horizon, band: Band) -> _BandReading:
+        pixels = band.sample(pyramid, horizon)
+        output = self._proposer(pixels[None])[0]
+        marks, mark_logits = decode_proposals(output[MARKS])
+        craft, craft_logits = decode_proposals(output[CRAFT], _FAINTEST_CRAFT_LOGIT)
         boxes = np.concatenate([marks, craft])
-        table = np.empty((len(boxes), 5 + SURROUNDINGS))
+        table = np.empty((len(boxes), Proposal.COLUMNS))
         if len(boxes):
-            sizes = box.sizes(boxes)
-            table[:, _BOX] = box.from_centres(band.to_frame(box.centres(boxes), horizon), sizes * 2**band.level)
-            table[:, _LOGIT], table[:, _AROUND] = (
-                np.concatenate([mark_logits, craft_logits]),
-                surroundings(output, boxes),
-            )
-            if band.level:  # What is tiny here is twice the size in the band before.
-                table[sizes[:, 1] <= 6, :4] = -1
-        return strip, output, table[: len(marks)], table[len(marks) :]
+            centres = band.to_frame(box.centres(boxes), horizon)
+            table[:, Proposal.BOX] = box.from_centres(centres, box.sizes(boxes) * 2**band.level)
+            table[:, Proposal.LOGIT] = np.concatenate([mark_logits, craft_logits])
+            table[:, Proposal.SURROUNDINGS] = surroundings(output, boxes)
+            if band.level > 0:
+                # What is tiny here is twice the size in the band before. Outside the frame, this copy is dropped.
+                table[box.heights(boxes) <= _SHORTEST_COARSE_PX, Proposal.BOX] = -1
+        return _BandReading(pixels, output[SURFACES], table[: len(marks)], table[len(marks) :])
 
     def _refine(self, pyramid: Pyramid, tilt_rad: float, proposals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rough = proposals[:, _BOX]
+        """The level boxes and the evidence of the proposals that the refiner accepts, best first."""
+        rough = proposals[:, Proposal.BOX]
+        evidence = np.empty((len(rough), Evidence.COLUMNS))
         if not len(rough):
-            return rough, np.empty((0, EVIDENCE))
+            return rough, evidence
         places = zip(box.centres(rough).tolist(), patch_steps(rough).tolist(), strict=True)
         output = self._refiner(np.array([pyramid.patch(centre, step, tilt_rad) for centre, step in places]))
-        boxes = from_patch(output[:, :4], rough, tilt_rad)
-        evidence = np.concatenate([proposals[:, _LOGIT, None], output[:, 4:], proposals[:, _AROUND]], axis=1)
-        # Of a whole mark and a part of it that looks like one, the whole should win.
-        order = np.argsort(-evidence[:, :3].sum(axis=1) - 2 * np.log(boxes[:, 3] - boxes[:, 1]))
-        order = order[evidence[order, 1] > _FAINTEST_LOGIT]
+        boxes = from_patch(output[:, Refinement.BOX], rough, tilt_rad)
+        evidence[:, Evidence.PROPOSER] = proposals[:, Proposal.LOGIT]
+        evidence[:, Evidence.REFINER] = output[:, Refinement.IS_MARK]
+        evidence[:, Evidence.BOX_QUALITY] = output[:, Refinement.BOX_QUALITY]
+        evidence[:, Evidence.TRAITS] = output[:, Refinement.TRAITS]
+        evidence[:, Evidence.SURROUNDINGS] = proposals[:, Proposal.SURROUNDINGS]
+
+        # Height counts, so that a whole mark wins over a part of it that looks like one.
+        merit = evidence[:, Evidence.SCORES].sum(axis=1) + 2 * np.log(box.heights(boxes))
+        order = np.argsort(-merit)
+        order = order[evidence[order, Evidence.REFINER] > _FAINTEST_LOGIT]
         order = order[non_maximum_suppression(boxes[order])]
         return boxes[order], evidence[order]
 
 
-def _inside(view: View, table: np.ndarray) -> np.ndarray:
-    return table[view.camera.contains(box.centres(table[:, _BOX]))]
+def _is_likely_a_mark(evidence: np.ndarray) -> np.ndarray:
+    return evidence[:, Evidence.REFINER] > _LIKELY_A_MARK_LOGIT
 
 
-def _merged(proposals: np.ndarray) -> np.ndarray:
-    """One for each object, with the mean of the boxes that agree on it."""
-    proposals = proposals[np.argsort(-proposals[:, _LOGIT])[:_MOST_PROPOSALS]]
-    overlaps = box.iou(proposals[:, None, _BOX], proposals[:, _BOX])
-    kept = first_of_each(overlaps > 0.35)
-    votes, merged = (overlaps[kept] > 0.5) * np.exp(proposals[:, _LOGIT]), proposals[kept]
-    merged[:, _BOX] = votes @ proposals[:, _BOX] / votes.sum(axis=1, keepdims=True)
+def _inside_frame(view: View, proposals: np.ndarray) -> np.ndarray:
+    return proposals[view.camera.contains(box.centres(proposals[:, Proposal.BOX]))]
+
+
+def _merge_duplicates(proposals: np.ndarray) -> np.ndarray:
+    """Box voting: one proposal for each object, with the weighted mean of the boxes that agree on it."""
+    proposals = proposals[np.argsort(-proposals[:, Proposal.LOGIT])[:_MOST_PROPOSALS]]
+    boxes = proposals[:, Proposal.BOX]
+    overlaps = box.iou(boxes[:, None], boxes)
+    kept = first_of_each(overlaps > _SAME_OBJECT_IOU)
+    weights = np.where(overlaps[kept] > _VOTING_IOU, np.exp(proposals[:, Proposal.LOGIT]), 0)
+    merged = proposals[kept]
+    merged[:, Proposal.BOX] = weights @ boxes / weights.sum(axis=1, keepdims=True)
     return merged
 
 
-def _whole_craft(craft: np.ndarray, marks: np.ndarray) -> np.ndarray:
+def _shortlist(view: View, proposals: np.ndarray, expected_rad: np.ndarray) -> np.ndarray:
+    """As many as are worth the refiner's time."""
+    most = min(_SPARE_CANDIDATES + len(expected_rad), _MOST_CANDIDATES)
+    if len(proposals) <= most:
+        return proposals
+    bearings, _ = view.directions(box.centres(proposals[:, Proposal.BOX]))
+    near_query = (np.cos(bearings[:, None] - expected_rad) > math.cos(_NEAR_QUERY_RAD)).any(axis=1)
+    merit = proposals[:, Proposal.LOGIT] + np.where(near_query, _NEAR_QUERY_LOGIT, 0)
+    return proposals[np.argsort(-merit)[:most]]
+
+
+def _select_craft(craft: np.ndarray, mark_boxes: np.ndarray) -> np.ndarray:
+    """The proposals of craft that are strong enough, and are neither a mark nor part of a larger craft."""
     if not len(craft):
         return craft
+    boxes = craft[:, Proposal.BOX]
     # A large craft has no sharp centre, so its peak is low; a speck is as often a far mark or a wave.
-    needed = -0.65 - 0.35 * np.log(box.sizes(craft[:, _BOX]).max(axis=1) / 32)
-    craft = craft[(craft[:, _LOGIT] > needed) & ~(box.iou(craft[:, None, _BOX], marks) > 0.3).any(axis=1)]
-    craft = craft[np.argsort(-craft[:, _LOGIT] - 0.5 * np.log(box.areas(craft[:, _BOX])))[:_MOST_CRAFT]]
-    return craft[non_maximum_suppression(craft[:, _BOX])]
+    needed_logit = -0.65 - 0.35 * np.log(box.sizes(boxes).max(axis=1) / 32)
+    is_mark = (box.iou(boxes[:, None], mark_boxes) > _CRAFT_IS_MARK_IOU).any(axis=1)
+    craft = craft[(craft[:, Proposal.LOGIT] > needed_logit) & ~is_mark]
+    merit = craft[:, Proposal.LOGIT] + 0.5 * np.log(box.areas(craft[:, Proposal.BOX]))
+    craft = craft[np.argsort(-merit)[:_MOST_CRAFT]]
+    return craft[non_maximum_suppression(craft[:, Proposal.BOX])]

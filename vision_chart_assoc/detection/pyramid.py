@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from vision_chart_assoc.detection.columns import Refinement
 from vision_chart_assoc.geometry.boxes import centres, from_centres, sizes
+from vision_chart_assoc.geometry.plane import rotate, rotation_2d
 
 PATCH_PX = 40
 _MARK_PX = 23
@@ -20,7 +22,7 @@ class Pyramid:
         while len(self._levels) <= level:
             last = self._levels[-1]
             # An even size keeps the factor at exactly two, at which a bilinear sample is the mean of four pixels.
-            rows, columns = max(1, last.shape[0] // 2), max(1, last.shape[1] // 2)
+            rows, columns = (max(1, extent // 2) for extent in last.shape[:2])
             self._levels.append(cv2.resize(last[: rows * 2, : columns * 2], (columns, rows)))
         return self._levels[level]
 
@@ -28,16 +30,18 @@ class Pyramid:
         """A square round `centre`, a sample every `step_px`, whose rows run at `tilt_rad` across the frame."""
         level = max(0, math.floor(math.log2(step_px) + 0.3))
         shrink = 0.5**level
-        cos, sin = math.cos(tilt_rad) * step_px * shrink, math.sin(tilt_rad) * step_px * shrink
+        # In the level's pixels: one step along a row of the patch is (dx, dy), and one down a column is (-dy, dx).
+        dx, dy = rotate(step_px * shrink, 0.0, tilt_rad)
         middle = (PATCH_PX - 1) / 2
-        x, y = centre[0] * shrink - 0.5 - middle * (cos - sin), centre[1] * shrink - 0.5 - middle * (sin + cos)
-        return cv2.warpAffine(
-            self[level],
-            np.array([[cos, -sin, x], [sin, cos, y]]),
-            (PATCH_PX, PATCH_PX),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
+        centre_x, centre_y = centre
+        first_x = centre_x * shrink - 0.5 - middle * (dx - dy)
+        first_y = centre_y * shrink - 0.5 - middle * (dy + dx)
+        return self.warp(level, np.array([[dx, -dy, first_x], [dy, dx, first_y]]), (PATCH_PX, PATCH_PX))
+
+    def warp(self, level: int, to_source: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """An image of `size` (width, height), whose pixels the affine map `to_source` takes to those of the level."""
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self[level], to_source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def patch_steps(boxes: np.ndarray) -> np.ndarray:
@@ -46,14 +50,13 @@ def patch_steps(boxes: np.ndarray) -> np.ndarray:
 
 
 def to_patch(boxes: np.ndarray, proposals: np.ndarray) -> np.ndarray:
-    """Boxes as the refiner states them: centre offset and log size, in mark heights of each proposal's patch."""
+    """Boxes as the refiner encodes them: centre offset and log size, in mark heights of each proposal's patch."""
     unit = patch_steps(proposals)[..., None] * _MARK_PX
     return np.concatenate([(centres(boxes) - centres(proposals)) / unit, np.log(sizes(boxes) / unit)], axis=-1)
 
 
-def from_patch(stated: np.ndarray, proposals: np.ndarray, tilt_rad: float) -> np.ndarray:
+def from_patch(encoded: np.ndarray, proposals: np.ndarray, tilt_rad: float) -> np.ndarray:
     """The inverse of `to_patch`. The centre is in frame pixels; the size is still along the tilted axes."""
     unit = patch_steps(proposals)[..., None] * _MARK_PX
-    cos, sin = math.cos(tilt_rad), math.sin(tilt_rad)
-    centre = centres(proposals) + stated[..., :2] @ np.array([[cos, sin], [-sin, cos]]) * unit
-    return from_centres(centre, np.exp(stated[..., 2:].clip(-4, 1)) * unit)
+    centre = centres(proposals) + encoded[..., Refinement.OFFSET] @ rotation_2d(tilt_rad).T * unit
+    return from_centres(centre, np.exp(encoded[..., Refinement.LOG_SIZE].clip(-4, 1)) * unit)

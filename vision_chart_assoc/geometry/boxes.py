@@ -1,6 +1,7 @@
 """Boxes, as arrays that end in x0, y0, x1, y1."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 def centres(boxes: np.ndarray) -> np.ndarray:
@@ -9,6 +10,10 @@ def centres(boxes: np.ndarray) -> np.ndarray:
 
 def sizes(boxes: np.ndarray) -> np.ndarray:
     return boxes[..., 2:] - boxes[..., :2]
+
+
+def heights(boxes: np.ndarray) -> np.ndarray:
+    return boxes[..., 3] - boxes[..., 1]
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
@@ -38,3 +43,14 @@ def overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     shared = overlap(a, b)
     return shared / np.maximum(areas(a) + areas(b) - shared, 1e-12)
+
+
+def clip_to_frame(boxes: np.ndarray, width: int, height: int) -> np.ndarray:
+    return np.minimum(np.maximum(boxes, 0), (width, height, width, height))
+
+
+def cut_by_frame(boxes: ArrayLike, width: int, height: int) -> np.ndarray:
+    """Whether each box reaches the frame's edge, so that part of its object may be outside. True for NaN too."""
+    boxes = np.asarray(boxes)
+    inside = (boxes[..., :2] > 0) & (boxes[..., 2:] < (width, height))
+    return ~inside.all(axis=-1)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from pyproj import Geod
 
 from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.plane import rotate
 
 EARTH_RADIUS_M = 6_371_000.0
 _WGS84 = Geod(ellps="WGS84")
@@ -40,8 +41,9 @@ def east_north(lat: float, lon: float, lats: ArrayLike, lons: ArrayLike) -> np.n
 
 
 def turn_to_east_north(forward_m: float, port_m: float, heading_rad: float) -> tuple[float, float]:
-    sin, cos = np.sin(heading_rad), np.cos(heading_rad)
-    return float(forward_m * sin - port_m * cos), float(forward_m * cos + port_m * sin)
+    # Heading turns north towards east, as it does forward towards starboard.
+    north_m, east_m = rotate(forward_m, -port_m, heading_rad)
+    return float(east_m), float(north_m)
 
 
 def on_earth(lat: float, lon: float) -> bool:

@@ -4,13 +4,13 @@ Patches are cut level, at a scale that keeps the mark the same size. Laid over o
 and the shore and leave the mark, whose outline then owes nothing to a detector that may know only a part of it.
 """
 
-import math
 from collections.abc import Mapping
 
 import cv2
 import numpy as np
 
 from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.geometry.plane import rotation_2d
 from vision_chart_assoc.labelling.tracklets import Spot, Tracklet
 
 _MARK_PX, _SHAPE, _FOOT, _SIDE_PX = 22, (72, 96), np.array([48.0, 56.0]), 16
@@ -70,8 +70,7 @@ def follow(tracklet: Tracklet, patches: Mapping[int, np.ndarray]) -> dict[int, n
 
 
 def _to_frame(spot: Spot) -> np.ndarray:
-    cos, sin = math.cos(spot.tilt_rad), math.sin(spot.tilt_rad)
-    return np.array([[cos, -sin], [sin, cos]]) * spot.height_px / _MARK_PX
+    return rotation_2d(spot.tilt_rad) * spot.height_px / _MARK_PX
 
 
 def _cut(patch: np.ndarray, window: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import torch
 from torch import nn
 
 from vision_chart_assoc.detection.appearance import TRAITS
-from vision_chart_assoc.detection.candidates import EVIDENCE
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.detection.pyramid import PATCH_PX
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import int8_twin
@@ -61,7 +61,7 @@ class HorizonNetworks(nn.Module):
     def export_fusion(self, folder: Path) -> None:
         inputs = {
             "queries": (torch.ones(1, 5, 3 + len(TRAITS)), (1,)),
-            "candidates": (torch.ones(1, 7, 5 + EVIDENCE), (1,)),
+            "candidates": (torch.ones(1, 7, 5 + Evidence.COLUMNS), (1,)),
             "setting": (torch.ones(1, 6), ()),
         }
         export(self.fusion, inputs, folder / "fusion.onnx")

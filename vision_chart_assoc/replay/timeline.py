@@ -8,6 +8,7 @@ import numpy as np
 
 from vision_chart_assoc.diagnostics.alerts import position_alert
 from vision_chart_assoc.geometry import boxes as box
+from vision_chart_assoc.geometry.boxes import cut_by_frame
 from vision_chart_assoc.results import ALERTS, FrameResult, SensorBias
 from vision_chart_assoc.sensors.inputs import Observation
 
@@ -68,7 +69,7 @@ class Timeline:
         uncharted = {each.track_id: each.mark.id for each in result.reports if each.status in ALERTS}
         boxes = {**{uncharted[each.track_id]: each.box for each in result.unnamed if each.uncharted}, **result.boxes}
         for mark_id, edges in boxes.items():
-            whole = min(edges[:2]) > 0 and edges[2] < image.shape[1] and edges[3] < image.shape[0]
+            whole = not cut_by_frame(edges, image.shape[1], image.shape[0])
             extent = max(edges[2] - edges[0], edges[3] - edges[1], 8)
             merit = math.log(min(extent, _CROP_PX)) + whole
             if merit > self.crops.get(mark_id, (0.0,))[0] + 0.05:

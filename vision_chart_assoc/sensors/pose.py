@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from vision_chart_assoc.configuration.schema import HeadingConfig
 from vision_chart_assoc.diagnostics.findings import UnusableError, invalid
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace, east_north
 from vision_chart_assoc.geometry.magnetism import declination_rad
+from vision_chart_assoc.geometry.plane import rotation_2d
 from vision_chart_assoc.sensors.readings import Fix, date_of
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.sensors.series import Series
@@ -82,7 +81,7 @@ class PoseHistory:
                 turn = self._heading((b_s + stamp_s) / 2) - self._heading((a_s + b_s) / 2)
             except UnusableError:
                 turn = 0.0
-            run = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]]) @ run
+            run = rotation_2d(-turn) @ run
         return (*displace(b.lat, b.lon, *(run * (share - 1))), b.error_m)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.detection.candidates import AROUND
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.geometry.geodesy import distance_m
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 from vision_chart_assoc.tracking.absence import look_for_the_unseen
@@ -148,7 +148,7 @@ class Ledger:
 
 
 def _could_be_uncharted(rows: np.ndarray, measurements: FrameMeasurements) -> np.ndarray:
-    height_px, (water, _, craft) = rows["size_px"][:, 1], rows["evidence"][:, AROUND].T
+    height_px, (water, _, craft) = rows["size_px"][:, 1], rows["evidence"][:, Evidence.SURROUNDINGS].T
     tall = (height_px > _UNCHARTED_PX) & (
         height_px / measurements.at.view.camera.fy > _LOWEST_MARK_M * rows["state"][:, 1]
     )

@@ -7,7 +7,8 @@ import numpy as np
 from vision_chart_assoc.association.answer import Association
 from vision_chart_assoc.association.projection import Prior, QueryMlp
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE, Candidates
+from vision_chart_assoc.detection.candidates import Candidates
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.detection.segmentation import Segmentation
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
@@ -78,8 +79,8 @@ class FrameMeasurements:
 
 
 def _as_candidates(found: Association, rows: np.ndarray, view: View) -> Candidates:
-    sizes, evidence = np.maximum(box.sizes(found.boxes[rows]), 1), np.zeros((len(rows), EVIDENCE))
-    evidence[:, :2], evidence[:, AROUND] = _UNQUESTIONED_LOGIT, _NOT_A_CRAFT
+    sizes, evidence = np.maximum(box.sizes(found.boxes[rows]), 1), np.zeros((len(rows), Evidence.COLUMNS))
+    evidence[:, :2], evidence[:, Evidence.SURROUNDINGS] = _UNQUESTIONED_LOGIT, _NOT_A_CRAFT
     return Candidates(
         found.boxes[rows], found.bearing_rad[rows], found.slope[rows], sizes[:, 1] / view.camera.fy, sizes, evidence
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
-from vision_chart_assoc.detection.candidates import AROUND
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.review import Review, is_plainly_a_mark
 
@@ -57,7 +57,9 @@ class Names:
             range_m = ranges_m[mark.id] if name.at_its_place else 1 / rows["state"][places[track_id], 1]
             oversize = abs(math.log(objects.height_rad[at] * max(range_m, 1) / typical_height_m(mark)))
             vote, evidence = self._vote(track_id, mark) if name.at_its_place else 0.7, objects.evidence[at].tolist()
-            doubt = 3.5 * max(oversize - (0.25 if mark.shape else 0.55), 0) + 0.75 * max(evidence[AROUND][1] + 3, 0)
+            doubt = 3.5 * max(oversize - (0.25 if mark.shape else 0.55), 0) + 0.75 * max(
+                evidence[Evidence.PART_OF_CRAFT] + 3, 0
+            )
             if 0.55 * evidence[1] + 2.5 * vote - doubt > _BORNE_OUT:
                 self.borne_out[track_id] = name
 

@@ -9,7 +9,7 @@ from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
-from vision_chart_assoc.detection.candidates import AROUND, LOOKS
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.bias import HEADING, POSE, BiasEstimator, station_sd_m
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
@@ -43,7 +43,7 @@ def mark_logit(rows: np.ndarray) -> np.ndarray:
     looks = (
         0.3 * evidence[:, 0]
         + 0.8 * np.minimum(evidence[:, 1], 5)
-        - 0.5 * np.maximum(evidence[:, AROUND][:, 1] + 2.5, 0)
+        - 0.5 * np.maximum(evidence[:, Evidence.SURROUNDINGS][:, 1] + 2.5, 0)
     )
     return looks + 0.5 * np.log(0.3 + np.minimum(watched_s, 10))
 
@@ -105,7 +105,7 @@ def review(
         np.array([station_sd_m(mark) ** 2 for mark in near.marks]),
         np.log(heights_m[worth]),
         np.array([0.4 if mark.shape else 0.6 for mark in near.marks]),
-        _likeness(rows["evidence"][:, LOOKS], near.traits()),
+        _likeness(rows["evidence"][:, Evidence.TRAITS], near.traits()),
     )
     starboard, port = at.view.sides_rad
     # In fog the smallest thing that is seen is larger.

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from vision_chart_assoc.association.queries import SensorSigmas
-from vision_chart_assoc.detection.candidates import AROUND, EVIDENCE
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 
@@ -22,7 +22,7 @@ _ROW = np.dtype(
         ("state", float, 4),  # azimuth, inverse range, heading error, tilt error
         ("covariance", float, (4, 4)),
         ("size_px", float, 2),
-        ("evidence", float, EVIDENCE),
+        ("evidence", float, Evidence.COLUMNS),
         ("unrest", float),  # about 1 for a thing at rest
         ("misfit", float),  # by what share its waterline has lately been lower than its range implies
         ("is_craft", bool),
@@ -100,7 +100,7 @@ class Tracks:
         eye_m, size_px, self._focal_px = view.mount.height_m, objects.size_px, view.camera.fy
         noise = (np.where(measurements.is_craft[:, None], (0.15, 0.06), (0.08, 0.04)) * size_px + 0.5) / view.camera.fy
         # What does not stand in water stands at an unknown height.
-        lift_m = np.where(objects.evidence[:, AROUND][:, 0] < -1, 1.5, 0.15)
+        lift_m = np.where(objects.evidence[:, Evidence.SURROUNDINGS][:, 0] < -1, 1.5, 0.15)
         noise[:, 0] += _FIX_NOISE_M * objects.height_rad / _TYPICAL_HEIGHT_M
         noise[:, 1] += lift_m * objects.height_rad / _TYPICAL_HEIGHT_M
         noise = noise**2

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from vision_chart_assoc.detection.appearance import TRAITS
-from vision_chart_assoc.detection.candidates import EVIDENCE, LOOKS
+from vision_chart_assoc.detection.columns import Evidence
 
 _WIDTH, _HEADS, _PAIR_WIDTH = 48, 4, 32
 _HEADING_STEPS, _HEADING_REACH = 29, 3.5
@@ -24,7 +24,7 @@ class Fusion(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.query_in = _mlp(7 + len(TRAITS), _WIDTH)
-        self.candidate_in = _mlp(2 + EVIDENCE, _WIDTH)
+        self.candidate_in = _mlp(2 + Evidence.COLUMNS, _WIDTH)
         self.pair_in = _mlp(8 + len(TRAITS), _PAIR_WIDTH)
         self.layers = nn.ModuleList(_Layer() for _ in range(2))
         self.query_out, self.candidate_out = nn.Linear(_WIDTH, _PAIR_WIDTH), nn.Linear(_WIDTH, _PAIR_WIDTH)
@@ -62,7 +62,7 @@ class Fusion(nn.Module):
         bias = torch.log(geometric + 1e-6)
         across = (aside / whole_sd).clamp(-5, 5)
         measures = [across, across.abs(), below.clamp(-5, 5), below.abs().clamp(max=8), oversize, oversize.abs()]
-        agreement = queries[:, :, None, 3:] * torch.tanh(evidence[:, None, :, LOOKS] / 2)
+        agreement = queries[:, :, None, 3:] * torch.tanh(evidence[:, None, :, Evidence.TRAITS] / 2)
         pair = self.pair_in(torch.cat([torch.stack([*measures, geometric, bias / 5], -1), agreement], -1))
         for layer in self.layers:
             query = layer(query, candidate, pair, torch.where(real_pair, bias, _NEVER), real_query)

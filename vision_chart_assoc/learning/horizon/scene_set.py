@@ -10,7 +10,7 @@ from vision_chart_assoc.association import fusion_inputs
 from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.detection.appearance import TRAITS, traits
-from vision_chart_assoc.detection.candidates import AROUND, LOOKS
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.detection.detector import Detector
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.inference.runtime import ONE_CORE
@@ -74,7 +74,7 @@ def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
     shift = rng.normal(np.where(is_mark, -0.5, 0.2), 1) + rng.normal(0, 0.5, (len(candidates), 2))
     evidence = candidates[:, 5:]
     evidence[:, :2] += shift * strangeness * (0.5, 1.2)
-    for columns in (LOOKS, AROUND):
+    for columns in (Evidence.TRAITS, Evidence.SURROUNDINGS):
         evidence[:, columns] += rng.normal(0, 2 * strangeness, evidence[:, columns].shape)
     overlaps = np.concatenate([scene.overlaps[charted], np.zeros((len(absent), len(candidates)))])
     return Example(

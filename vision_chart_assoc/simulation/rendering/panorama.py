@@ -14,6 +14,7 @@ import numpy as np
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.plane import rotation_2d
 from vision_chart_assoc.simulation.rendering.lights import light_lamps, light_mark
 from vision_chart_assoc.simulation.rendering.noise import noise
 from vision_chart_assoc.simulation.rendering.sprite import Sprite
@@ -196,8 +197,8 @@ def _placement(window: Window, prop: Prop) -> np.ndarray:
     """The affine map from the sprite's texels to the window's pixels."""
     px_per_m = window.focal_px / prop.range_m
     scale = px_per_m * prop.height_m / prop.sprite.unit_px
-    cos, sin = math.cos(prop.lean_rad), math.sin(prop.lean_rad)
-    linear = scale * np.array([[prop.stretch * cos, -sin], [prop.stretch * (sin + prop.slant), cos]])
+    shear = np.array([[0, 0], [prop.slant, 0]])
+    linear = scale * ((rotation_2d(prop.lean_rad) + shear) * (prop.stretch, 1))
     column = window.width / 2 + float(wrap(prop.azimuth_rad - window.azimuth_rad)) * window.focal_px
     foot = np.array([column, window.horizon_row + (window.eye_m - prop.lift_m) * px_per_m])
     return np.column_stack([linear, foot - linear @ (prop.sprite.width / 2, prop.sprite.height)])
