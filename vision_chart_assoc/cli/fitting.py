@@ -19,23 +19,26 @@ _FIRST_ROUND_PARTS = 3
 
 
 def add_commands(commands: options.Commands) -> None:
-    calibrating, adapting = options.command(commands, "calibrate", calibrate), options.command(commands, "adapt", adapt)
-    calibrating.add_argument(
+    calibrate_parser = options.command(commands, "calibrate", calibrate)
+    adapt_parser = options.command(commands, "adapt", adapt)
+    calibrate_parser.add_argument(
         "input", type=Path, metavar="INPUT", help="a bag, a video, or a labelled ATON-layout folder"
     )
-    calibrating.add_argument(
+    calibrate_parser.add_argument(
         "--out", type=Path, metavar="YAML", help="default: calibrated.yaml, or a labelled folder's own vessel.yaml"
     )
-    calibrating.add_argument(
+    calibrate_parser.add_argument(
         "--check", type=Path, metavar="DIR", help="for a folder: measure the error here, not on a fifth of it"
     )
-    adapting.add_argument("inputs", nargs="+", type=Path, metavar="BAG")
-    adapting.add_argument("--out", type=Path, default=Path("adapted"), metavar="M", help="default: adapted")
-    adapting.add_argument("--labels", type=Path, metavar="DIR", help="where the labelled frames go (default: M_labels)")
-    adapting.add_argument(
+    adapt_parser.add_argument("inputs", nargs="+", type=Path, metavar="BAG")
+    adapt_parser.add_argument("--out", type=Path, default=Path("adapted"), metavar="M", help="default: adapted")
+    adapt_parser.add_argument(
+        "--labels", type=Path, metavar="DIR", help="where the labelled frames go (default: M_labels)"
+    )
+    adapt_parser.add_argument(
         "--steps", type=options.between(int, 0, 10**6), default=1200, metavar="N", help="0 only labels"
     )
-    for parser in (calibrating, adapting):
+    for parser in (calibrate_parser, adapt_parser):
         options.add_recording(parser)
         options.add_model(parser)
 
@@ -48,7 +51,10 @@ def calibrate(arguments: argparse.Namespace) -> None:
         raise InputError(f"{out} already exists. Give another --out, or delete it.")
     if arguments.check and not is_folder:
         raise InputError("--check is for a labelled folder. A recording is checked on marks that are not fitted.")
-    (_calibrate_folder if is_folder else _calibrate_recording)(arguments, out)
+    if is_folder:
+        _calibrate_folder(arguments, out)
+    else:
+        _calibrate_recording(arguments, out)
     print(f"Written to {out}")
 
 
@@ -66,7 +72,8 @@ def adapt(arguments: argparse.Namespace) -> None:
     playbacks = [options.open_recording(path, arguments) for path in arguments.inputs]
     for playback in playbacks:
         playback.require_inputs()
-    fine_tuning.tunable(start := find_model(playbacks[0].config.model))
+    start = find_model(playbacks[0].config.model)
+    fine_tuning.tunable(start)
     refuse_taken(labels)
     with tempfile.TemporaryDirectory() as work:
         first_steps = arguments.steps // _FIRST_ROUND_PARTS
@@ -117,7 +124,8 @@ def _calibrate_recording(arguments: argparse.Namespace, out: Path) -> None:
         print("The clock offset is undetermined, and unchanged: the vessel did not roll or turn enough.")
     if "height" not in deviations:
         print("The height is undetermined, and unchanged: no mark was passed closely enough.")
-    print_errors(found.errors, f"{found.marks[1]} marks")
+    _, held_out_marks = found.marks
+    print_errors(found.errors, f"{held_out_marks} marks")
     print("That includes the buoys' swing and the sensors' drift, which no calibration removes.")
 
 

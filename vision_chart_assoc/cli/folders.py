@@ -14,14 +14,15 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: options.Commands) -> None:
-    predicting, scoring = options.command(commands, "predict", predict), options.command(commands, "eval", evaluate)
-    for parser in (predicting, scoring):
+    predict_parser = options.command(commands, "predict", predict)
+    eval_parser = options.command(commands, "eval", evaluate)
+    for parser in (predict_parser, eval_parser):
         parser.add_argument("folder", type=Path, metavar="DIR")
         options.add_model(parser)
         options.add_config(parser)
-    predicting.add_argument("--out", type=Path, required=True, metavar="F.jsonl")
-    scoring.add_argument("--json", action="store_true", help="print only the overall scores, as JSON")
-    scoring.add_argument(
+    predict_parser.add_argument("--out", type=Path, required=True, metavar="F.jsonl")
+    eval_parser.add_argument("--json", action="store_true", help="print only the overall scores, as JSON")
+    eval_parser.add_argument(
         "--report", type=Path, metavar="DIR", help="also write a plot and pictures of the worst frames"
     )
 
@@ -31,7 +32,10 @@ def predict(arguments: argparse.Namespace) -> None:
     from vision_chart_assoc.util.files import refuse_to_overwrite, replacing
 
     folder, outcomes = _run(arguments, labelled=False)
-    refuse_to_overwrite([arguments.out], [*folder.inputs, *filter(None, [arguments.config and Path(arguments.config)])])
+    inputs = list(folder.inputs)
+    if arguments.config:
+        inputs.append(Path(arguments.config))
+    refuse_to_overwrite([arguments.out], inputs)
     with replacing(arguments.out) as scratch, scratch.open("w", encoding="utf-8") as file:
         for outcome in outcomes:
             print(json.dumps(outcome.record()), file=file)
@@ -49,8 +53,9 @@ def evaluate(arguments: argparse.Namespace) -> None:
     )
     from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 
-    folder, running = _run(arguments, labelled=True)
-    outcomes = list(score_scenes(folder, running, scenes := SceneCounts()))
+    folder, unscored = _run(arguments, labelled=True)
+    scenes = SceneCounts()
+    outcomes = list(score_scenes(folder, unscored, scenes))
     total = tally(outcomes)
     if arguments.report:
         from vision_chart_assoc.evaluation.folder_report import write_report
@@ -64,7 +69,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
         print(f"{name:<18} {value:.4f}")
     print(f"\n{'distance (m)':<14}{'labels':>7}{'F1':>8}{'mIoU':>8}")
     for edge, each in tally_by_distance(outcomes).items():
-        span, scores = f"{edge}-{edge + DISTANCE_BIN_M}", each.scores()
+        span = f"{edge}-{edge + DISTANCE_BIN_M}"
+        scores = each.scores()
         print(f"{span:<14}{each.labelled:>7}{scores['f1']:>8.3f}{scores['miou']:>8.3f}")
     print(f"\n{'height (px)':<14}{'labels':>7}{'recall':>8}{'mIoU':>8}")
     for edge, each in tally_by_height(outcomes).items():

@@ -52,7 +52,8 @@ def demo(arguments: argparse.Namespace) -> None:
     from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
     from vision_chart_assoc.simulation.voyages.voyage_bag import CHART_FILE, write_voyage
 
-    plan, video = Plan(arguments.seconds, _DEMO_SEED), arguments.out / "overlay.mp4"
+    plan = Plan(arguments.seconds, _DEMO_SEED)
+    video = arguments.out / "overlay.mp4"
     with tempfile.TemporaryDirectory() as folder:
         bag = Path(folder) / "voyage"
         print(f"Rendering a {plan.seconds:g} s voyage.", flush=True)
@@ -105,7 +106,8 @@ def _bench_pipeline(arguments: argparse.Namespace) -> dict[str, Any]:
 
     passes = published_forward_passes(shots[0].image, max(1, arguments.queries), config.threads, arguments.onnx)
     for runtime, forward in passes.items():
-        figures[f"published network, {runtime}"] = theirs = time_calls(forward, 7)
+        theirs = time_calls(forward, 7)
+        figures[f"published network, {runtime}"] = theirs
         figures[f"speed-up over {runtime}"] = round(theirs.mean_ms / ours.whole.mean_ms, 1)
     return figures
 

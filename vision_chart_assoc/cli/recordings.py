@@ -9,22 +9,22 @@ from vision_chart_assoc.util.errors import InputError
 
 
 def add_commands(commands: options.Commands) -> None:
-    replaying, examining = options.command(commands, "replay", replay), options.command(commands, "doctor", doctor)
-    extracting = options.command(commands, "extract", extract)
-    for parser in (replaying, examining, extracting):
-        parser.add_argument(
-            "input", type=Path, nargs="?" if parser is extracting else None, metavar="INPUT", help="a bag, or a video"
-        )
+    replay_parser = options.command(commands, "replay", replay)
+    doctor_parser = options.command(commands, "doctor", doctor)
+    extract_parser = options.command(commands, "extract", extract)
+    for parser in (replay_parser, doctor_parser, extract_parser):
+        nargs = "?" if parser is extract_parser else None
+        parser.add_argument("input", type=Path, nargs=nargs, metavar="INPUT", help="a bag, or a video")
         options.add_recording(parser)
-    for parser in (replaying, extracting):
+    for parser in (replay_parser, extract_parser):
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
         options.add_model(parser)
-    replaying.add_argument(
+    replay_parser.add_argument(
         "--truth", type=Path, metavar="DIR", help="score against a labelled folder from `vca extract`"
     )
-    replaying.add_argument("--no-video", action="store_true", help="write no overlay.mp4, which is half the time")
-    extracting.add_argument("--every", type=options.between(float, 0, 3600), default=2.0, metavar="SECONDS")
-    extracting.add_argument(
+    replay_parser.add_argument("--no-video", action="store_true", help="write no overlay.mp4, which is half the time")
+    extract_parser.add_argument("--every", type=options.between(float, 0, 3600), default=2.0, metavar="SECONDS")
+    extract_parser.add_argument(
         "--coco", type=Path, metavar="FILE", help="in place of INPUT: take corrected boxes into DIR/labels"
     )
 
@@ -32,16 +32,16 @@ def add_commands(commands: options.Commands) -> None:
 def replay(arguments: argparse.Namespace) -> None:
     """Run the pipeline on a recording, with no ROS, and write results, a video and a report."""
     from vision_chart_assoc.datasets.extraction import truth_by_stamp
-    from vision_chart_assoc.replay import runner as replaying
+    from vision_chart_assoc.replay import runner
     from vision_chart_assoc.util.files import refuse_to_overwrite
 
     playback = options.open_recording(arguments.input, arguments)
     files = [
         each for each in (arguments.input, arguments.log, *playback.config.chart.sources) if each and each.is_file()
     ]
-    refuse_to_overwrite([arguments.out / name for name in replaying.OUTPUTS], files)
+    refuse_to_overwrite([arguments.out / name for name in runner.OUTPUTS], files)
     labels = truth_by_stamp(arguments.truth) if arguments.truth else None
-    log, findings = replaying.replay(playback, arguments.out, labels, video=not arguments.no_video)
+    log, findings = runner.replay(playback, arguments.out, labels, video=not arguments.no_video)
     for spell in findings.spells.values():
         print(spell, file=sys.stderr)
     if not log.valid_frames:

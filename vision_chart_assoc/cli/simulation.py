@@ -53,7 +53,8 @@ def simulate(arguments: argparse.Namespace) -> None:
     from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
     from vision_chart_assoc.simulation.voyages.voyage_bag import write_voyage
 
-    faults, marks = Faults.parse(arguments.fault), _marks(arguments.chart)
+    faults = Faults.parse(arguments.fault)
+    marks = _marks(arguments.chart)
     if arguments.dataset and faults != Faults(fog=faults.fog):
         raise InputError("Of the faults, a data set takes only fog.")
     rate_hz = arguments.rate or (0.5 if arguments.dataset else 10.0)
@@ -83,10 +84,8 @@ def trials(arguments: argparse.Namespace) -> None:
 
     if unknown := set(arguments.only or ()) - set(TRIALS):
         raise InputError(f"There is no trial {min(unknown)}. They are: {', '.join(TRIALS)}.")
-    names, charts = (
-        [name for name in TRIALS if name in (arguments.only or TRIALS)],
-        [_marks([each]) for each in arguments.chart],
-    )
+    names = [name for name in TRIALS if not arguments.only or name in arguments.only]
+    charts = [_marks([each]) for each in arguments.chart]
     seeds = range(arguments.seed, arguments.seed + arguments.seeds)
     config = options.with_model(load_config("demo"), arguments)
     print("\n".join(table(run_trials(arguments.folder, seeds, charts, names, config))))

@@ -36,21 +36,21 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument("bags", nargs="+", type=Path, metavar="BAG")
     parser.add_argument("--out", type=Path, required=True, metavar="F.onnx")
 
-    mlp, one, both = (
-        options.command(kinds, *each) for each in (("query-mlp", query_mlp), ("detr", detr), ("paper", paper))
-    )
-    for parser, out in ((mlp, "F.pth"), (one, "M"), (both, "DIR")):
+    mlp_parser = options.command(kinds, "query-mlp", query_mlp)
+    detr_parser = options.command(kinds, "detr", detr)
+    paper_parser = options.command(kinds, "paper", paper)
+    for parser, out, epochs in ((mlp_parser, "F.pth", 1000), (detr_parser, "M", 183), (paper_parser, "DIR", 183)):
         parser.add_argument("data", type=Path, metavar="dataset.yaml")
         parser.add_argument("--out", type=Path, required=True, metavar=out)
-        parser.add_argument("--epochs", type=_COUNT, default=1000 if parser is mlp else 183, metavar="N")
-    for parser in (one, both):
+        parser.add_argument("--epochs", type=_COUNT, default=epochs, metavar="N")
+    for parser in (detr_parser, paper_parser):
         parser.add_argument("--batch", type=_COUNT, default=16, metavar="N", help="over all processes together")
         parser.add_argument("--recipe", choices=("corrected", "published"), default="corrected", help="of augmentation")
         parser.add_argument("--joint", action="store_true", help="go on training QueryMLP with the decoder")
         parser.add_argument("--reduced", action="store_true", help="a small network that a CPU can train")
         parser.add_argument("--mixed-precision", action=argparse.BooleanOptionalAction, help="default: on a GPU")
-    one.add_argument("--baseline", action="store_true", help="queries of distance and bearing alone")
-    one.add_argument("--query-mlp", type=Path, metavar="F.pth", help="default: train one first")
+    detr_parser.add_argument("--baseline", action="store_true", help="queries of distance and bearing alone")
+    detr_parser.add_argument("--query-mlp", type=Path, metavar="F.pth", help="default: train one first")
 
     parser = options.command(commands, "export", export)
     parser.add_argument("model", nargs="?", metavar="M", help="with --embedded, the default is the shipped model")
@@ -75,13 +75,11 @@ def horizon(arguments: argparse.Namespace) -> None:
     _refuse_model_at(arguments.out)
     if arguments.data:
         folder = AtonFolder(arguments.data, True, arguments.config, arguments.camera)
-        fine_tune(
-            folder, find_model(arguments.model or "horizon"), arguments.out, work, max(8, round(1000 * arguments.scale))
-        )
+        steps = max(8, round(1000 * arguments.scale))
+        fine_tune(folder, find_model(arguments.model or "horizon"), arguments.out, work, steps)
     else:
-        train_horizon(
-            arguments.out, work, Recipe().scaled(arguments.scale), arguments.model and find_model(arguments.model)
-        )
+        start = find_model(arguments.model) if arguments.model else None
+        train_horizon(arguments.out, work, Recipe().scaled(arguments.scale), start)
     print(f"Written to {arguments.out}")
 
 
@@ -107,9 +105,12 @@ def detr(arguments: argparse.Namespace) -> None:
     if arguments.baseline and (arguments.query_mlp or arguments.joint):
         raise InputError("The baseline has no QueryMLP, so it takes neither --query-mlp nor --joint.")
     _refuse_model_at(arguments.out)
-    splits, work, mlp = _splits(arguments.data), options.work_beside(arguments.out), None
+    splits = _splits(arguments.data)
+    work = options.work_beside(arguments.out)
+    mlp = None
     if arguments.query_mlp:
-        load_weights(mlp := PublishedQueryMlp(), read_state(arguments.query_mlp), arguments.query_mlp)
+        mlp = PublishedQueryMlp()
+        load_weights(mlp, read_state(arguments.query_mlp), arguments.query_mlp)
     elif not arguments.baseline:
         mlp = _train_query_mlp(splits, work / "query_mlp.pth", work)
     _train_detr(arguments, splits, mlp, arguments.out, work / "detr.pt")
@@ -119,16 +120,16 @@ def paper(arguments: argparse.Namespace) -> None:
     """Train QueryMLP and both transformers, and print the paper's validation rows beside yours."""
     from vision_chart_assoc.learning.loop import is_leader
 
-    splits, out, work = _splits(arguments.data), arguments.out, arguments.out / "work"
+    splits = _splits(arguments.data)
+    out = arguments.out
+    work = out / "work"
+    yours = "yours, reduced network" if arguments.reduced else "yours"
     mlps = {"Baseline": None, "With QueryMLP": _train_query_mlp(splits, out / "query_mlp.pth", work)}
     lines = [f"{'Validation':<44}" + "".join(f"{name:>9}" for name in ("P", "R", "F1", "mIoU", "Overall"))]
     for title, mlp in mlps.items():
         name = "querymlp" if mlp else "baseline"
         scores = _train_detr(arguments, splits, mlp, out / name, work / f"{name}.pt").scores().values()
-        for source, row in (
-            ("published, on ATON", _PUBLISHED[title]),
-            ("yours" + ", reduced network" * arguments.reduced, scores),
-        ):
+        for source, row in (("published, on ATON", _PUBLISHED[title]), (yours, scores)):
             lines.append(f"{f'{title}: {source}':<44}" + "".join(f"{value:>9.4f}" for value in row))
     if is_leader():
         print("\n".join(lines))
@@ -144,7 +145,8 @@ def export(arguments: argparse.Namespace) -> None:
 
     if not arguments.embedded and (arguments.out or not arguments.model):
         raise InputError("Give the model folder to write into, or --embedded, which alone takes --out.")
-    written = folder = find_model(arguments.model or "horizon") if arguments.embedded else Path(arguments.model)
+    folder = find_model(arguments.model or "horizon") if arguments.embedded else Path(arguments.model)
+    written = folder
     info = ModelInfo.read(folder)
     if arguments.embedded:
         if info.family != "horizon":
@@ -207,7 +209,8 @@ def _train_detr(
     from vision_chart_assoc.learning.paper.networks import Architecture
     from vision_chart_assoc.learning.paper.training import DetrRecipe, train_detr
 
-    architecture, published = Architecture(mlp is None, arguments.reduced), arguments.recipe == "published"
+    architecture = Architecture(mlp is None, arguments.reduced)
+    published = arguments.recipe == "published"
     recipe = DetrRecipe(
         architecture, arguments.epochs, arguments.batch, published, arguments.joint, arguments.mixed_precision
     )

@@ -34,8 +34,8 @@ class Label:
     def _weight(self) -> int:
         return max(1, int(self.scale))
 
-    def draw(self, image: np.ndarray, corner: np.ndarray, ground: Colour = INK) -> None:
-        shade(image, np.concatenate([corner, corner + self.size]), ground)
+    def draw(self, image: np.ndarray, corner: np.ndarray, background: Colour = INK) -> None:
+        shade(image, np.concatenate([corner, corner + self.size]), background)
         for row, (text, colour) in enumerate(self.lines):
             at = pixel(corner + np.array([5, 14 + 15 * row]) * self.scale)
             cv2.putText(image, text, at, _FONT, 0.42 * self.scale, colour, self._weight, cv2.LINE_AA)
@@ -43,7 +43,8 @@ class Label:
 
 def shade(image: np.ndarray, area: np.ndarray, colour: Colour) -> None:
     x0, y0, x1, y1 = area.clip(0).astype(int)
-    if (region := image[y0:y1, x0:x1]).size:
+    region = image[y0:y1, x0:x1]
+    if region.size:
         region[:] = cv2.transform(region, np.column_stack([np.eye(3) * 0.25, np.array(colour) * 0.75]))
 
 
@@ -55,13 +56,18 @@ def find_place(
     size: np.ndarray, target: np.ndarray, taken: np.ndarray, frame: np.ndarray, gap: float
 ) -> np.ndarray | None:
     """The free box of this size that is nearest to `target`: above it for choice, where it hides only sky."""
+    width, height = size
+    frame_width, frame_height = frame
+    left, top, right, bottom = target
     rows, shifts = (grid.ravel() for grid in np.meshgrid(np.arange(7), [0, -0.55, 0.55, -1.1, 1.1]))
-    step = size[1] + gap
-    x = ((target[0] + target[2] - size[0]) / 2 + shifts * size[0]).clip(0, max(0, frame[0] - size[0]))
-    above = np.column_stack([x, target[1] - 3 * gap - step * (rows + 1)])
-    below = np.column_stack([x, target[3] + 3 * gap + step * rows])
+    step = height + gap
+    x = ((left + right - width) / 2 + shifts * width).clip(0, max(0, frame_width - width))
+    above = np.column_stack([x, top - 3 * gap - step * (rows + 1)])
+    below = np.column_stack([x, bottom + 3 * gap + step * rows])
     cost = rows + 2.5 * abs(shifts)
     corners = np.vstack([above, below])[np.argsort(np.concatenate([cost, cost + 1.5]), kind="stable")]
     places = np.hstack([corners, corners + size])
-    free = (places[:, 1] >= 0) & (places[:, 3] <= frame[1]) & ~box.overlap(places[:, None], taken).any(axis=1)
+    _, tops, _, bottoms = places.T
+    in_frame = (tops >= 0) & (bottoms <= frame_height)
+    free = in_frame & ~box.overlap(places[:, None], taken).any(axis=1)
     return places[free][0] if free.any() else None

@@ -1,4 +1,4 @@
-"""The picture for the helm: each mark boxed and named, what is expected and not seen, and a plan."""
+"""The picture for the helm: each mark boxed and named, what is expected and not seen, and a top view."""
 
 import textwrap
 
@@ -7,14 +7,28 @@ import numpy as np
 from anyascii import anyascii
 
 from vision_chart_assoc.drawing.labels import Label, find_place, pixel, shorten
-from vision_chart_assoc.drawing.style import ALARM, CRAFT, GREY, INK, WARNING, WHITE, Colour, colour_of, whereabouts
+from vision_chart_assoc.drawing.style import (
+    ALARM,
+    CRAFT,
+    GREY,
+    INK,
+    VIRTUAL,
+    WARNING,
+    WHITE,
+    Colour,
+    colour_of,
+    whereabouts,
+)
 from vision_chart_assoc.drawing.top_view import draw_top_view
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.results import ALERTS, Agreement, Detection, FrameResult, Object, Status
 
-_MOST_NAMED, _MOST_UNSEEN_NAMED = 16, 3
+_OUTWARDS = np.array([-1, -1, 1, 1])
+"""Added to a box's left, top, right and bottom, it grows the box by a pixel."""
+_MOST_NAMED = 16
+_MOST_UNSEEN_NAMED = 3
 _MOST_UNSEEN = 8
-"""The farther ones would crowd the horizon, and are only in the plan."""
+"""The farther ones would crowd the horizon, and are only in the top view."""
 _STATES = {Status.UNSEEN: "not seen", Status.AMBIGUOUS: "cannot tell which"}
 _DISAGREEMENTS = {
     Agreement.GNSS_WRONG: "GNSS DISAGREES WITH THE MARKS",
@@ -30,53 +44,73 @@ def draw_overlay(frame: np.ndarray, result: FrameResult, width: int | None = Non
     size = np.array(image.shape[1::-1], float)
     scale = max(0.8, size[0] / 1000)
     if not result.valid:
-        alarm = [
-            "NO MARKS ARE BEING NAMED",
-            *textwrap.wrap(anyascii(result.reason), max(10, int(size[0] / scale / 10))),
-        ]
-        Label([(line, WHITE) for line in alarm], scale * 1.15).draw(image, np.zeros(2), ALARM)
+        _draw_alarm(image, result.reason, scale)
         return image
 
     side = min(150 * scale, size.min() * 0.4)
-    plan = np.concatenate([size - side - 6 * scale, size - 6 * scale])
-    draw_top_view(image, result, plan, scale)
-    physical = [each for each in result.detections if each.status is not Status.VIRTUAL]
-    lines = [(f"{len(result.seen)} of {len(physical)} charted marks identified", WHITE)]
-    summary = Label(lines + [(text, WARNING) for text in _warnings(result)], scale)
+    top_view = np.concatenate([size - side - 6 * scale, size - 6 * scale])
+    draw_top_view(image, result, top_view, scale)
+    summary = _summary(result, scale)
     summary.draw(image, np.zeros(2))
-    boxless = sorted(
-        (each for each in result.detections if not each.has_box), key=lambda each: each.status not in ALERTS
-    )
-    unseen, uncharted = boxless[:_MOST_UNSEEN], [each for each in result.unnamed if each.uncharted]
-    for thing, colour in (*((each, GREY) for each in result.unnamed), *((each, CRAFT) for each in result.obstacles)):
-        _draw_corners(image, np.array(thing.box) * zoom + np.array([-2, -2, 2, 2]) * scale, colour, scale)
-    targets: dict[Detection | Object, np.ndarray] = {
+
+    for objects, colour in ((result.unnamed, GREY), (result.obstacles, CRAFT)):
+        for each in objects:
+            _draw_corners(image, np.array(each.box) * zoom + 2 * _OUTWARDS * scale, colour, scale)
+    boxless = [each for each in result.detections if not each.has_box]
+    unseen = sorted(boxless, key=_alerts_first)[:_MOST_UNSEEN]
+    uncharted = [each for each in result.unnamed if each.uncharted]
+    areas: dict[Detection | Object, np.ndarray] = {
         **{each: _draw_symbol(image, each, zoom, scale) for each in (*unseen, *result.seen)},
         **{each: _draw_box(image, each.box, zoom, scale, WARNING) for each in uncharted},
     }
-    taken = np.array([plan, (0, 0, *summary.size), *targets.values()])
-    wanted: list[Detection | Object] = [*uncharted, *result.seen[:_MOST_NAMED], *unseen[:_MOST_UNSEEN_NAMED]]
-    placed = []
-    for each in sorted(wanted, key=lambda each: isinstance(each, Detection) and each.status not in ALERTS):
-        label = _label(each, scale)
-        place = find_place(label.size, targets[each], taken, size, 3 * scale)
-        if place is not None:
-            leader = _draw_leader(image, targets[each], place, label)
-            taken = np.vstack([taken, np.array([place, leader]) + np.array([-2, -2, 2, 2]) * scale])
-            placed.append((label, place))
-    for label, place in placed:
-        label.draw(image, place[:2])
+
+    to_label: list[Detection | Object] = [*uncharted, *result.seen[:_MOST_NAMED], *unseen[:_MOST_UNSEEN_NAMED]]
+    labels = [(_label(each, scale), areas[each]) for each in sorted(to_label, key=_alerts_first)]
+    taken = np.array([top_view, (0, 0, *summary.size), *areas.values()])
+    _draw_labels(image, labels, taken, scale)
     return image
 
 
-def _warnings(result: FrameResult) -> list[str]:
-    return [_DISAGREEMENTS[result.check.agreement]] if result.check.agreement in _DISAGREEMENTS else []
+def _alerts_first(thing: Detection | Object) -> bool:
+    """A sort key. The only objects that get a label are uncharted ones, which are alerts."""
+    return isinstance(thing, Detection) and thing.status not in ALERTS
+
+
+def _draw_alarm(image: np.ndarray, reason: str, scale: float) -> None:
+    columns = max(10, int(image.shape[1] / scale / 10))
+    lines = ["NO MARKS ARE BEING NAMED", *textwrap.wrap(anyascii(reason), columns)]
+    Label([(line, WHITE) for line in lines], scale * 1.15).draw(image, np.zeros(2), ALARM)
+
+
+def _summary(result: FrameResult, scale: float) -> Label:
+    physical = [each for each in result.detections if each.status is not Status.VIRTUAL]
+    lines = [(f"{len(result.seen)} of {len(physical)} charted marks identified", WHITE)]
+    if result.check.agreement in _DISAGREEMENTS:
+        lines.append((_DISAGREEMENTS[result.check.agreement], WARNING))
+    return Label(lines, scale)
+
+
+def _draw_labels(image: np.ndarray, labels: list[tuple[Label, np.ndarray]], taken: np.ndarray, scale: float) -> None:
+    """Puts each label in turn beside its area, clear of the `taken` boxes. One that finds no room is left out."""
+    frame_size = np.array(image.shape[1::-1], float)
+    placed = []
+    for label, area in labels:
+        place = find_place(label.size, area, taken, frame_size, 3 * scale)
+        if place is not None:
+            leader = _draw_leader(image, area, place, label)
+            taken = np.vstack([taken, np.array([place, leader]) + 2 * _OUTWARDS * scale])
+            placed.append((label, place))
+    for label, place in placed:  # Last, so that no leader crosses a label.
+        label.draw(image, place[:2])
 
 
 def _label(thing: Detection | Object, scale: float) -> Label:
     if isinstance(thing, Object):
         return Label([("UNCHARTED", WARNING), (whereabouts(thing), WHITE)], scale)
-    name, where = shorten(thing.mark.label), whereabouts(thing) + "  off position" * thing.mark.off_position
+    name = shorten(thing.mark.label)
+    where = whereabouts(thing)
+    if thing.mark.off_position:
+        where += "  off position"
     if thing.status in ALERTS:
         return Label([(name, colour_of(thing.mark)), (f"{thing.status.words.upper()}  {where}", WARNING)], scale)
     if thing.status is Status.SEEN:
@@ -86,12 +120,14 @@ def _label(thing: Detection | Object, scale: float) -> Label:
 
 def _draw_symbol(image: np.ndarray, detection: Detection, zoom: float, scale: float) -> np.ndarray:
     """A box if it is seen, a ring if expected, a cross if missing, a diamond if virtual. Returns its area."""
-    colour, weight = WARNING if detection.status in ALERTS else colour_of(detection.mark), max(1, round(1.4 * scale))
+    colour = WARNING if detection.status in ALERTS else colour_of(detection.mark)
     if detection.has_box:
         return _draw_box(image, detection.box, zoom, scale, colour)
-    point, radius = np.array(detection.predicted) * zoom, round(4 * scale)
+    point = np.array(detection.predicted) * zoom
+    radius = round(4 * scale)
+    weight = _line_weight(scale)
     if detection.status is Status.VIRTUAL:
-        cv2.drawMarker(image, pixel(point), (255, 80, 255), cv2.MARKER_DIAMOND, radius * 4, weight, cv2.LINE_AA)
+        cv2.drawMarker(image, pixel(point), VIRTUAL, cv2.MARKER_DIAMOND, radius * 4, weight, cv2.LINE_AA)
     elif detection.status is Status.MISSING:
         cv2.drawMarker(image, pixel(point), colour, cv2.MARKER_TILTED_CROSS, radius * 3, weight + 1, cv2.LINE_AA)
     else:
@@ -100,23 +136,35 @@ def _draw_symbol(image: np.ndarray, detection: Detection, zoom: float, scale: fl
 
 
 def _draw_box(image: np.ndarray, edges: tuple[float, ...], zoom: float, scale: float, colour: Colour) -> np.ndarray:
-    area, weight = np.array(edges) * zoom + np.array([-3, -3, 3, 3]) * scale, max(1, round(1.4 * scale))
+    area = np.array(edges) * zoom + 3 * _OUTWARDS * scale
+    weight = _line_weight(scale)
     cv2.rectangle(image, pixel(area[:2] - weight), pixel(area[2:] + weight), INK, weight)
     cv2.rectangle(image, pixel(area[:2]), pixel(area[2:]), colour, weight)
     return area
 
 
+def _line_weight(scale: float) -> int:
+    return max(1, round(1.4 * scale))
+
+
 def _draw_corners(image: np.ndarray, area: np.ndarray, colour: Colour, scale: float) -> None:
     """For what has no name, so that it is never taken for a named mark."""
-    corners, arm = area[[[0, 1], [2, 1], [2, 3], [0, 3]]], min(6 * scale, box.sizes(area).min() / 3)
+    left, top, right, bottom = area
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+    arm = min(6 * scale, box.sizes(area).min() / 3)
     inwards = np.sign(box.centres(area) - corners) * arm
     lines = np.stack([corners + inwards * (1, 0), corners, corners + inwards * (0, 1)], axis=1)
     cv2.polylines(image, list(lines.round().astype(np.int32)), False, colour, max(1, round(scale)))
 
 
 def _draw_leader(image: np.ndarray, target: np.ndarray, place: np.ndarray, label: Label) -> np.ndarray:
-    x, above = (target[0] + target[2]) / 2, place[1] < target[1]
-    end = (np.clip(x, place[0] + 4, place[2] - 4), place[3] if above else place[1])
-    start = (x, target[1] if above else target[3])
-    cv2.line(image, pixel(start), pixel(end), label.lines[0][1], 1, cv2.LINE_AA)
+    """A line from the target to its label. Returns the line's bounding box."""
+    left, top, right, bottom = target
+    label_left, label_top, label_right, label_bottom = place
+    x = (left + right) / 2
+    above = label_top < top
+    start = (x, top if above else bottom)
+    end = (np.clip(x, label_left + 4, label_right - 4), label_bottom if above else label_top)
+    _, colour = label.lines[0]
+    cv2.line(image, pixel(start), pixel(end), colour, 1, cv2.LINE_AA)
     return box.bounding(np.array([start, end]))

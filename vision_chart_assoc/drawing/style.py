@@ -7,8 +7,13 @@ from vision_chart_assoc.results import Detection, Object
 
 Colour = tuple[int, int, int]
 """Blue, green, red."""
-WHITE, INK, GREY, ALARM = (255, 255, 255), (28, 22, 18), (190, 190, 190), (30, 30, 190)
-WARNING, CRAFT = (0, 170, 255), (255, 220, 120)
+WHITE = (255, 255, 255)
+INK = (28, 22, 18)
+GREY = (190, 190, 190)
+ALARM = (30, 30, 190)
+WARNING = (0, 170, 255)
+CRAFT = (255, 220, 120)
+VIRTUAL = (255, 80, 255)
 _BY_NAME = {
     "red": (70, 70, 255),
     "green": (90, 220, 50),

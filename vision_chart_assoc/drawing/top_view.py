@@ -1,4 +1,4 @@
-"""A small head-up plan of the marks in view."""
+"""A small head-up top view of the marks in view."""
 
 import math
 
@@ -15,7 +15,8 @@ _SCALES_M = (100, 250, 500, 1000, 2000, 5000, 20_000)
 def draw_top_view(image: np.ndarray, result: FrameResult, area: np.ndarray, scale: float) -> None:
     """Filled dots are marks identified, and rings are marks expected."""
     shade(image, area, INK)
-    side = area[2] - area[0]
+    left, _, right, bottom = area
+    side = right - left
     farthest_m = max((each.range_m for each in result.seen or result.detections), default=0)
     reach_m = next((each for each in _SCALES_M if each >= farthest_m), _SCALES_M[-1])
     starboard, port = result.view_rad
@@ -37,4 +38,5 @@ def draw_top_view(image: np.ndarray, result: FrameResult, area: np.ndarray, scal
             at = pixel(vessel + towards(each.bearing_rad) * radius * each.range_m / reach_m)
             cv2.circle(image, at, round(3 * scale), colour_of(each.mark), -1 if each.has_box else 1, cv2.LINE_AA)
     label = Label([(f"{reach_m} m", GREY)], scale * 0.85)
-    label.draw(image, np.array([area[0], area[3] - label.size[1]]))
+    _, label_height = label.size
+    label.draw(image, np.array([left, bottom - label_height]))
