@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 from torch import distributed, nn
+from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
 from vision_chart_assoc.util.errors import InputError
@@ -65,15 +66,26 @@ class Step:
         return chosen[self.rank % len(chosen) :: self.workers]
 
 
+class _Objective(nn.Module):
+    """A network with its loss. DistributedDataParallel only averages gradients that come through its own `forward`."""
+
+    def __init__(self, network: nn.Module, batch_loss: Callable[[Step], torch.Tensor]) -> None:
+        super().__init__()
+        self.network = network
+        self._batch_loss = batch_loss
+
+    def forward(self, step: Step) -> torch.Tensor:
+        return self._batch_loss(step)
+
+
 def steps_per_epoch(count: int, batch: int) -> int:
     return max(1, count // batch)
 
 
 def start_workers() -> torch.device:
     """Joins the other processes if torchrun started this one, and returns the device to train on."""
-    device = (
-        torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if torch.cuda.is_available() else torch.device("cpu")
-    )
+    local_rank = int(os.environ.get("LOCAL_RANK", 0))
+    device = torch.device("cuda", local_rank) if torch.cuda.is_available() else torch.device("cpu")
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not distributed.is_initialized():
         if device.type == "cuda":
             torch.cuda.set_device(device)
@@ -98,8 +110,10 @@ def fit(
 
     All randomness is seeded with the step, so a resumed run equals an unbroken one. Curves go beside the checkpoint.
     """
-    rank, workers = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
-    device, optimiser = next(network.parameters()).device, _optimiser(network, schedule)
+    rank = distributed.get_rank() if distributed.is_initialized() else 0
+    workers = distributed.get_world_size() if distributed.is_initialized() else 1
+    device = next(network.parameters()).device
+    optimiser = _optimiser(network, schedule)
     scaler = torch.amp.GradScaler(device.type, enabled=schedule.mixed_precision and device.type == "cuda")
     parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "scaler": scaler}
     history: dict[str, Any] = {"steps": schedule.steps, "losses": [], "scores": [], "best": None}
@@ -111,10 +125,17 @@ def fit(
         for name, part in parts.items():
             part.load_state_dict(saved[name])
         history = {name: saved[name] for name in history}
-    losses, scores = history["losses"], history["scores"]
+    losses = history["losses"]
+    scores = history["scores"]
+    objective: nn.Module = _Objective(network, batch_loss)
+    if workers > 1:
+        objective = DistributedDataParallel(objective, find_unused_parameters=True)
 
     def out_of_patience() -> bool:
-        return bool(validation and scores and len(scores) - 1 - int(np.argmax(scores)) >= validation.patience)
+        if not (validation and scores):
+            return False
+        since_best = len(scores) - 1 - int(np.argmax(scores))
+        return since_best >= validation.patience
 
     steps = range(len(losses), 0 if out_of_patience() else schedule.steps)
     progress = tqdm(
@@ -127,11 +148,9 @@ def fit(
         for group in optimiser.param_groups:
             group["lr"] = schedule.learning_rate * group["share"] * schedule.shape((index + 0.5) / schedule.steps)
         with torch.autocast(device.type, enabled=schedule.mixed_precision):
-            loss = batch_loss(Step(index, np.random.default_rng([index, rank]), rank, workers))
+            loss = objective(Step(index, np.random.default_rng([index, rank]), rank, workers))
         optimiser.zero_grad()
         scaler.scale(loss).backward()
-        if workers > 1:
-            _average_over_workers(network, workers)
         scaler.unscale_(optimiser)
         nn.utils.clip_grad_norm_(network.parameters(), schedule.clip)
         scaler.step(optimiser)
@@ -170,9 +189,10 @@ def _optimiser(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
             share = next((share for prefix, share in schedule.slower.items() if name.startswith(prefix)), 1.0)
-            groups.setdefault((parameter.ndim > 1 or schedule.decay_biases, share), []).append(parameter)
+            decays = parameter.ndim > 1 or schedule.decay_biases
+            groups.setdefault((decays, share), []).append(parameter)
     settings = [
-        {"params": each, "weight_decay": schedule.weight_decay * decays, "share": share}
+        {"params": each, "weight_decay": schedule.weight_decay if decays else 0.0, "share": share}
         for (decays, share), each in groups.items()
     ]
     return torch.optim.AdamW(settings, fused=True)
@@ -180,8 +200,10 @@ def _optimiser(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
 
 def _load(checkpoint: Path | None) -> dict[str, Any] | None:
     """Through the leader, since other machines need not see its disk."""
-    found = checkpoint and is_leader() and checkpoint.exists()
-    return _from_leader(torch.load(checkpoint, map_location="cpu", weights_only=True) if checkpoint and found else None)
+    saved = None
+    if checkpoint and is_leader() and checkpoint.exists():
+        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    return _from_leader(saved)
 
 
 def _from_leader(value: Any) -> Any:
@@ -191,30 +213,13 @@ def _from_leader(value: Any) -> Any:
     return holder[0]
 
 
-def _average_over_workers(network: nn.Module, workers: int) -> None:
-    """The gradients, and BatchNorm's running statistics, so that every worker holds the same network."""
-    tensors = []
-    for parameter in network.parameters():
-        if parameter.requires_grad:
-            parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-            tensors.append(parameter.grad)
-    norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d) and each.training]
-    tensors += [
-        statistic for each in norms for statistic in (each.running_mean, each.running_var) if statistic is not None
-    ]
-    flat = torch.cat([each.reshape(-1) for each in tensors])
-    distributed.all_reduce(flat)
-    for tensor, mean in zip(tensors, (flat / workers).split([each.numel() for each in tensors]), strict=True):
-        tensor.copy_(mean.view(tensor.shape))
-
-
 def _plot(losses: list[float], scores: list[float], path: Path) -> None:
-    figure, window = Figure((9, 3.5), layout="tight"), max(1, len(losses) // 100)
-    axes = figure.add_subplot(1, 1 + bool(scores), 1, xlabel="Step", title="Training loss")
+    figure = Figure((9, 3.5), layout="tight")
+    window = max(1, len(losses) // 100)
+    axes = figure.add_subplot(1, 2 if scores else 1, 1, xlabel="Step", title="Training loss")
     axes.plot(np.arange(window, len(losses) + 1), np.convolve(losses, np.full(window, 1 / window), "valid"))
     if scores:
-        figure.add_subplot(1, 2, 2, xlabel="Epoch", title="Validation score (higher is better)").plot(
-            range(1, len(scores) + 1), scores
-        )
+        axes = figure.add_subplot(1, 2, 2, xlabel="Epoch", title="Validation score (higher is better)")
+        axes.plot(range(1, len(scores) + 1), scores)
     with replacing(path) as scratch:
         figure.savefig(scratch)
