@@ -75,8 +75,8 @@ def horizon_error(model_name: str = "horizon") -> None:
     model, scenery, errors_px, frames = open_model(model_name, ONE_CORE), Scenery(RandomGenerator(7001)), [], 400
     nothing = Queries([], np.empty(0), np.empty(0))
     for _ in range(frames):
-        view = random_view(scenery.chance)
-        wrong = (each + scenery.chance.gauss(0, ERRORS.tilt_rad) for each in vars(view.attitude).values())
+        view = random_view(scenery.rng)
+        wrong = (each + scenery.rng.gauss(0, ERRORS.tilt_rad) for each in vars(view.attitude).values())
         read = replace(view, attitude=Attitude(*wrong))
         found = model.associate(render_still(scenery, view).picture, read, nothing, project(read, nothing), ERRORS)
         if len(pixels := found.detections.segmentation.sea_horizon()):

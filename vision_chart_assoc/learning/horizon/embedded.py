@@ -56,7 +56,7 @@ def embedded_input(image: np.ndarray) -> np.ndarray:
 
 def export_embedded(proposer: Proposer, path: Path) -> None:
     scenery = Scenery(RandomGenerator(_SEED))
-    examples = [embedded_input(render_still(scenery, random_view(scenery.chance)).picture) for _ in range(_FRAMES)]
+    examples = [embedded_input(render_still(scenery, random_view(scenery.rng)).picture) for _ in range(_FRAMES)]
     with tempfile.TemporaryDirectory() as folder:
         export(_Segmenter(proposer), {"image": (torch.from_numpy(examples[0]), ())}, exact := Path(folder) / path.name)
         quantise(exact, path, examples)

@@ -112,7 +112,7 @@ def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
     detector = Detector(model, ONE_CORE)
     scenery, errors, scenes = Scenery(RandomGenerator(seed)), SensorSigmas.of(VesselConfig()), []
     for _ in range(count):
-        view = random_view(scenery.chance)
+        view = random_view(scenery.rng)
         taken = render_still(scenery, view)
         shown = taken.marks
         bearing = -np.array([each.prop.azimuth_rad for each in shown])

@@ -12,10 +12,12 @@ from vision_chart_assoc.simulation.rendering.sprite import Sketch, Sprite
 from vision_chart_assoc.simulation.rendering.weather import Weather
 
 
-def draw_foreign_mark(chance: RandomGenerator, mark: Mark, unit_px: float) -> Sprite:
+def draw_foreign_mark(rng: RandomGenerator, mark: Mark, unit_px: float) -> Sprite:
     """A cage or a chequered gable on twin floats, or a gantry with a disc."""
-    sketch, colour, pale = Sketch(chance, 1.5, 1.02, unit_px), paint(chance, mark.colours[0]), paint(chance, "white")
-    half = chance.uniform(0.35, 0.6)
+    sketch = Sketch(rng, 1.5, 1.02, unit_px)
+    colour = paint(rng, mark.colours[0])
+    pale = paint(rng, "white")
+    half = rng.uniform(0.35, 0.6)
     if mark.kind == "beacon":
         for side in (-1, 1):
             sketch.strut((side * half * 0.8, 0), (side * half * 0.8, 0.98), 0.08, pale)
@@ -25,7 +27,7 @@ def draw_foreign_mark(chance: RandomGenerator, mark: Mark, unit_px: float) -> Sp
         for side in (-1, 1):
             sketch.blob(side * half * 0.65, 0.06, half * 0.35, 0.13, pale * 0.8)
         sketch.block(-half, half, 0.16, 0.24, colour)
-        if chance.odds(0.5):
+        if rng.bernoulli(0.5):
             sketch.lattice((0, 0.2), (0, 0.8), half * 0.15, half * 0.8, 0.04, colour)
             sketch.drum(0.78, 1, half * 0.85, half * 0.5, colour)
         else:

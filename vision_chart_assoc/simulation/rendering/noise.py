@@ -23,13 +23,12 @@ def noise(
     shape: tuple[int, ...], roughness: float, grain: tuple[float, float], origin: tuple[float, float]
 ) -> np.ndarray:
     """Unit-variance noise from `origin` (x, y, in pixels), stretched by `grain`. Roughness 0 is white, 2 is cloudy."""
-    (grain_x, grain_y), (x, y) = grain, origin
+    grain_x, grain_y = grain
+    x, y = origin
     to_tile = np.array([[1 / grain_x, 0, x / grain_x % _TILE], [0, 1 / grain_y, y / grain_y % _TILE]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(_tile(roughness), to_tile, (shape[1], shape[0]), flags=flags, borderMode=cv2.BORDER_WRAP)
 
 
-def any_noise(
-    chance: RandomGenerator, shape: tuple[int, ...], roughness: float, grain: tuple[float, float]
-) -> np.ndarray:
-    return noise(shape, roughness, grain, (chance.uniform(0, 1e5), chance.uniform(0, 1e5)))
+def any_noise(rng: RandomGenerator, shape: tuple[int, ...], roughness: float, grain: tuple[float, float]) -> np.ndarray:
+    return noise(shape, roughness, grain, (rng.uniform(0, 1e5), rng.uniform(0, 1e5)))

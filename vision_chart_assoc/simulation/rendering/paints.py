@@ -21,13 +21,13 @@ _PAINTS = {
 }
 
 
-def paint(chance: RandomGenerator, *names: str) -> np.ndarray:
+def paint(rng: RandomGenerator, *names: str) -> np.ndarray:
     """A shade of one of the named colours. A name that is not known gives grey."""
-    return chance.vary(chance.choice(_PAINTS.get(chance.choice(names), _PAINTS["grey"])), 0.06, 0.12)
+    return rng.vary(rng.choice(_PAINTS.get(rng.choice(names), _PAINTS["grey"])), 0.06, 0.12)
 
 
-def any_paint(chance: RandomGenerator) -> np.ndarray:
+def any_paint(rng: RandomGenerator) -> np.ndarray:
     """The mostly dull colours of hulls and walls."""
-    if chance.odds(0.8):
-        return paint(chance, "white", "white", "white", "grey", "grey", "black", "brown", "sand", "blue", "red")
-    return np.array(colorsys.hsv_to_rgb(chance.random(), chance.uniform(0.1, 0.8), chance.uniform(0.2, 0.9)))
+    if rng.bernoulli(0.8):
+        return paint(rng, "white", "white", "white", "grey", "grey", "black", "brown", "sand", "blue", "red")
+    return np.array(colorsys.hsv_to_rgb(rng.random(), rng.uniform(0.1, 0.8), rng.uniform(0.2, 0.9)))

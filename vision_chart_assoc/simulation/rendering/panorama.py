@@ -17,10 +17,13 @@ from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.plane import rotation_2d
 from vision_chart_assoc.simulation.rendering.lights import light_lamps, light_mark
 from vision_chart_assoc.simulation.rendering.noise import noise
-from vision_chart_assoc.simulation.rendering.sprite import Sprite
+from vision_chart_assoc.simulation.rendering.sprite import ALPHA, Sprite
 from vision_chart_assoc.simulation.rendering.weather import Weather
 
 _LOST_IN_HAZE = 0.01
+_LINEAR = np.s_[:, :2]
+_SHIFT = np.s_[:, 2]
+"""The two parts of a 2x3 affine map."""
 
 
 @dataclass(frozen=True)
@@ -75,31 +78,38 @@ class Painting:
 
 
 def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Painting:
-    split = int(np.clip(window.horizon_row + window.dip_px + 0.5, 0, window.height))
+    first_water_row = int(np.clip(window.horizon_row + window.dip_px + 0.5, 0, window.height))
     picture = np.empty((window.height, window.width, 3), np.float32)
     segmentation = np.full(picture.shape[:2], Surface.WATER, np.uint8)
-    if split > 0:
-        picture[:split], segmentation[:split] = _sky(window, weather, split), Surface.SKY
-    if split < window.height:
-        picture[split:] = _water(window, weather, split, time_s)
+    if first_water_row > 0:
+        picture[:first_water_row] = _sky(window, weather, first_water_row)
+        segmentation[:first_water_row] = Surface.SKY
+    if first_water_row < window.height:
+        picture[first_water_row:] = _water(window, weather, first_water_row, time_s)
     owner = np.full(picture.shape[:2], -1, np.int16)
     drawn = []
     for index, prop in enumerate(sorted(props, key=lambda prop: -prop.range_m)):
-        place, clarity = _placement(window, prop), _clarity(weather, prop)
-        if clarity < _LOST_IN_HAZE or (layer := _warp(prop.sprite, place, window)) is None:
+        place = _placement(window, prop)
+        clarity = _clarity(weather, prop)
+        if clarity < _LOST_IN_HAZE:
+            continue
+        layer = _warp(prop.sprite, place, window)
+        if layer is None:
             continue
         if prop.lift_m <= 0 and weather.mirror > 0.08 and prop.height_m * window.focal_px > 1.9 * prop.range_m:
             _reflect(picture, window, weather, prop, place, time_s)
         region, rgba = layer
-        waterline_row = _wash(rgba, region, window, weather, prop, time_s)
+        waterline_row = _hide_behind_wave(rgba, region, window, weather, prop, time_s)
         _blend(picture[region], rgba, weather, prop)
-        solid = rgba[..., 3] > min(0.5, float(rgba[..., 3].max()) / 2)
+        alpha = rgba[..., ALPHA]
+        solid = alpha > min(0.5, float(alpha.max()) / 2)
         if not solid.any():
             continue
         owner[region][solid] = index
         segmentation[region][solid] = Surface.CRAFT if prop.craft else Surface.FIXED
         if prop.mark or prop.craft:
-            outline = np.minimum(prop.sprite.outline @ place[:, :2].T + place[:, 2], (np.inf, waterline_row))
+            outline = prop.sprite.outline @ place[_LINEAR].T + place[_SHIFT]
+            outline = np.minimum(outline, (np.inf, waterline_row))
             drawn.append((prop, outline, region, index, solid.sum(), clarity))
         if weather.night and prop.mark:
             light_mark(picture, prop.mark, outline, clarity)
@@ -113,17 +123,19 @@ def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time
 
 
 def _clarity(weather: Weather, prop: Prop) -> float:
+    """Koschmieder's law: contrast falls as exp(-3 range / visibility)."""
     return math.exp(-3 * prop.range_m / weather.visibility_m)
 
 
-def _wash(
+def _hide_behind_wave(
     rgba: np.ndarray, region: tuple[slice, slice], window: Window, weather: Weather, prop: Prop, time_s: float
 ) -> float:
     """Rubs out what a wave in front hides, and returns the row of that wave's crest."""
     if not weather.swell_m or prop.lift_m > 0 or not (prop.mark or prop.craft):
         return math.inf
     swell_m = min(weather.swell_m, prop.height_m * 0.35, window.eye_m * 0.8)
-    crest_m, px_per_m = swell_m * (1 + math.sin(time_s * 1.3 + prop.height_m * 1e3)) / 2, window.focal_px / prop.range_m
+    crest_m = swell_m * (1 + math.sin(time_s * 1.3 + prop.height_m * 1e3)) / 2
+    px_per_m = window.focal_px / prop.range_m
     row = window.horizon_row + (window.eye_m - crest_m) * px_per_m
     ragged = np.sin(np.arange(rgba.shape[1]) * 2.5 / px_per_m + time_s * 3) * crest_m * px_per_m * 0.2
     rgba *= (row + ragged - np.arange(region[0].start, region[0].stop)[:, None]).clip(0, 1)[..., None]
@@ -143,7 +155,7 @@ def _sky(window: Window, weather: Weather, rows: int) -> np.ndarray:
     billows = noise((rows, window.width), 2.0, (grain * 3, grain), _origin(window, weather, 0))
     cover = np.clip((billows + weather.cloud_cover) * 0.8, 0, 1) * np.minimum(rise[..., 0] * 25 + 0.2, 1)
     clouds = _tint(1.15 - 0.13 * (billows + weather.cloud_cover), weather.cloud)
-    return cv2.blendLinear(_spread(clear, window.width), clouds, 1 - cover, cover)
+    return cv2.blendLinear(_repeat_across(clear, window.width), clouds, 1 - cover, cover)
 
 
 def _water(window: Window, weather: Weather, first_row: int, time_s: float) -> np.ndarray:
@@ -167,14 +179,11 @@ def _water(window: Window, weather: Weather, first_row: int, time_s: float) -> n
     haze = 1 - np.exp(-3 * np.minimum(window.eye_m / slope, 3_000) / weather.visibility_m)
     colour = weather.water + (weather.air - weather.water) * (1 - (1 - sheen) * (1 - haze))
     troughs = waves - 0.2 * np.minimum(waves, 0) ** 2
-    gain = cv2.exp(
-        (troughs * weather.wave_contrast + streaks * weather.streaks) * (1 - haze[..., 0]).astype(np.float32)
-    )
-    water = _spread(colour, window.width) * cv2.merge([gain] * 3)
+    clarity = (1 - haze[..., 0]).astype(np.float32)
+    gain = cv2.exp((troughs * weather.wave_contrast + streaks * weather.streaks) * clarity)
+    water = _repeat_across(colour, window.width) * cv2.merge([gain] * 3)
     if weather.whitecaps:
-        foam = np.clip((waves + streaks * 0.4 + weather.whitecaps - 3) * 2, 0, 1) * (1 - haze[..., 0]).astype(
-            np.float32
-        )
+        foam = np.clip((waves + streaks * 0.4 + weather.whitecaps - 3) * 2, 0, 1) * clarity
         water += _tint(foam, np.maximum(weather.air.max() - weather.water, 0))
     if weather.glitter:
         azimuth = window.azimuth_rad + (np.arange(window.width) - window.width / 2) / window.focal_px
@@ -185,7 +194,7 @@ def _water(window: Window, weather: Weather, first_row: int, time_s: float) -> n
     return water
 
 
-def _spread(column: np.ndarray, width: int) -> np.ndarray:
+def _repeat_across(column: np.ndarray, width: int) -> np.ndarray:
     return cv2.repeat(column.astype(np.float32), 1, width)
 
 
@@ -211,10 +220,11 @@ def _warp(sprite: Sprite, place: np.ndarray, window: Window) -> tuple[tuple[slic
     x1, y1 = np.minimum(corners.max(axis=0) + 2, (window.width, window.height)).astype(int).tolist()
     if x1 <= x0 or y1 <= y0:
         return None
-    texture, reduction = sprite.reduced(math.hypot(*place[:, 1]))
-    linear = place[:, :2] * reduction
+    _, down_step = place[_LINEAR].T
+    texture, reduction = sprite.reduced(math.hypot(*down_step))
+    linear = place[_LINEAR] * reduction
     # OpenCV counts from pixel centres.
-    shift = place[:, 2] + linear.sum(axis=1) / 2 - 0.5 - (x0, y0)
+    shift = place[_SHIFT] + linear.sum(axis=1) / 2 - 0.5 - (x0, y0)
     rgba = cv2.warpAffine(texture, np.column_stack([linear, shift]), (x1 - x0, y1 - y0))
     return (slice(y0, y1), slice(x0, x1)), rgba.astype(np.float32) * np.float32(1 / 255)
 
@@ -222,7 +232,7 @@ def _warp(sprite: Sprite, place: np.ndarray, window: Window) -> tuple[tuple[slic
 def _blend(picture: np.ndarray, rgba: np.ndarray, weather: Weather, prop: Prop) -> None:
     clarity = _clarity(weather, prop)
     lit = np.column_stack([np.diag(weather.light * prop.light * clarity), weather.air * (1 - clarity)])
-    picture *= cv2.merge([1 - rgba[..., 3]] * 3)
+    picture *= cv2.merge([1 - rgba[..., ALPHA]] * 3)
     picture += cv2.transform(rgba, lit)
 
 
@@ -231,7 +241,8 @@ def _reflect(
 ) -> None:
     foot_row = float(place[1] @ (prop.sprite.width / 2, prop.sprite.height, 1))
     flip = np.array([[1, 0, 0], [0, -1, 2 * prop.sprite.height], [0, 0, 1]])
-    if (layer := _warp(prop.sprite, place @ flip, window)) is None:
+    layer = _warp(prop.sprite, place @ flip, window)
+    if layer is None:
         return
     region, rgba = layer
     height_px = prop.height_m * window.focal_px / prop.range_m

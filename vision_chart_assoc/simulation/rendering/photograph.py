@@ -14,7 +14,9 @@ from vision_chart_assoc.simulation.rendering.panorama import Prop, Window, paint
 from vision_chart_assoc.simulation.rendering.weather import Weather
 
 _GRID_PX = 12
-_SMALLEST_PX, _LEAST_SHOWN, _LEAST_CLARITY = 4.0, 0.5, 0.05
+_SMALLEST_PX = 4.0
+_LEAST_SHOWN = 0.5
+_LEAST_CLARITY = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Shown:
 
     @property
     def visible(self) -> bool:
-        return self.shows and self.box[3] - self.box[1] >= _SMALLEST_PX
+        return self.shows and bool(box.heights(self.box) >= _SMALLEST_PX)
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,13 @@ class Exposure:
     """The part of the panorama that a view takes in, and the way from it to the frame."""
 
     def __init__(self, view: View) -> None:
-        self.view, camera = view, view.camera
+        self.view = view
+        camera = view.camera
         xs, ys = ((np.arange(-1, extent // _GRID_PX + 2) + 0.5) * _GRID_PX for extent in (camera.width, camera.height))
         bearings, slopes = view.directions(np.stack(np.meshgrid(xs, ys), axis=-1))
         self._axis_rad = view.axis_bearing_rad
-        columns, rows = -wrap(bearings - self._axis_rad) * camera.fx, slopes.clip(-3, 3) * camera.fx
+        columns = -wrap(bearings - self._axis_rad) * camera.fx
+        rows = slopes.clip(-3, 3) * camera.fx
         half_width = math.ceil(np.abs(columns).max())
         azimuth_rad = view.attitude.heading_rad - self._axis_rad
         top = math.floor(rows.min())
@@ -62,22 +66,22 @@ class Exposure:
         self._grid = np.stack([columns + half_width - 0.5, rows - top - 0.5], axis=-1).astype(np.float32)
 
     def take(self, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Photograph:
-        camera, window = self.view.camera, self.window
+        camera = self.view.camera
+        window = self.window
         painting = paint_panorama(window, weather, props, time_s)
         grid = cv2.resize(self._grid, None, fx=_GRID_PX, fy=_GRID_PX)
         x, y = cv2.split(grid[_GRID_PX : _GRID_PX + camera.height, _GRID_PX : _GRID_PX + camera.width])
-        picture, segmentation = (
-            cv2.remap(source, x, y, method, None, cv2.BORDER_REPLICATE)
-            for source, method in ((painting.picture, cv2.INTER_LINEAR), (painting.segmentation, cv2.INTER_NEAREST))
-        )
+        picture = cv2.remap(painting.picture, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        segmentation = cv2.remap(painting.segmentation, x, y, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
         shown = []
         for sighting in painting.sightings:
             columns, rows = sighting.outline.T
             bearings = self._axis_rad - (columns - window.width / 2) / window.focal_px
             whole = box.bounding(self.view.pixels(bearings, (rows - window.horizon_row) / window.focal_px))
-            inside = whole.clip(0, (camera.width, camera.height) * 2)
+            inside = box.clip_to_frame(whole, camera.width, camera.height)
             if box.areas(inside) > 0:
                 share = sighting.unhidden * float(box.areas(inside) / box.areas(whole))
                 shown.append(Shown(sighting.prop, inside, share, sighting.clarity))
-        marks, craft = [each for each in shown if each.prop.mark], [each for each in shown if each.prop.craft]
+        marks = [each for each in shown if each.prop.mark]
+        craft = [each for each in shown if each.prop.craft]
         return Photograph(picture, segmentation, marks, craft)

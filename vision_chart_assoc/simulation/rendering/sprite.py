@@ -11,6 +11,8 @@ from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.noise import any_noise
 
 Point = tuple[float, float]
+ALPHA = 3
+"""The last channel of a texture."""
 
 
 class Sprite:
@@ -18,22 +20,22 @@ class Sprite:
 
     def __init__(self, texture: np.ndarray, unit_px: float) -> None:
         self.unit_px = unit_px
-        self._halvings = [texture]
+        self._mipmaps = [texture]
         self.height, self.width = texture.shape[:2]
 
     def reduced(self, scale: float) -> tuple[np.ndarray, int]:
         """The texture to sample when drawing at `scale` pixels a texel, and by how much it is reduced."""
         level = min(max(0, math.floor(0.25 - math.log2(scale))), 7)
-        while len(self._halvings) <= level:
-            last = self._halvings[-1]
+        while len(self._mipmaps) <= level:
+            last = self._mipmaps[-1]
             even = cv2.copyMakeBorder(last, 0, last.shape[0] % 2, 0, last.shape[1] % 2, cv2.BORDER_CONSTANT)
-            self._halvings.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        return self._halvings[level], 2**level
+            self._mipmaps.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return self._mipmaps[level], 2**level
 
     @cached_property
     def outline(self) -> np.ndarray:
         """The convex hull of what is drawn, in texels."""
-        contours, _ = cv2.findContours(self._halvings[0][..., 3].copy(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        contours, _ = cv2.findContours(self._mipmaps[0][..., ALPHA].copy(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         texels = cv2.convexHull(np.concatenate(contours))
         return (texels + np.array([[0.0, 0.0], [1, 0], [0, 1], [1, 1]])).reshape(-1, 2)
 
@@ -41,10 +43,12 @@ class Sprite:
 class Sketch:
     """A drawing surface with x across from the foot and y up from the waterline, in units of `unit_px` texels."""
 
-    def __init__(self, chance: RandomGenerator, width: float, height: float, unit_px: float) -> None:
-        self.chance, self.unit_px = chance, unit_px
+    def __init__(self, rng: RandomGenerator, width: float, height: float, unit_px: float) -> None:
+        self.rng = rng
+        self.unit_px = unit_px
         self.texture: np.ndarray = np.zeros((math.ceil(height * unit_px), math.ceil(width * unit_px), 4), np.uint8)
-        sun, depth = chance.uniform(-1.6, 1.6), chance.uniform(0.1, 0.65)
+        sun = rng.uniform(-1.6, 1.6)
+        depth = rng.uniform(0.1, 0.65)
         self._facet_light = [1.1 - depth * (1 - max(0.0, math.cos(normal - sun))) for normal in (-1, -0.3, 0.3, 1)]
 
     def polygon(self, points: Sequence[Point], colour: np.ndarray) -> None:
@@ -69,7 +73,7 @@ class Sketch:
     def railing(self, x0: float, x1: float, y: float, height: float, thickness: float, colour: np.ndarray) -> None:
         for level in (0.5, 1.0):
             self.strut((x0, y + height * level), (x1, y + height * level), thickness, colour)
-        for x in np.linspace(x0, x1, 2 + min(60, int(abs(x1 - x0) / height * self.chance.uniform(0.5, 2)))):
+        for x in np.linspace(x0, x1, 2 + min(60, int(abs(x1 - x0) / height * self.rng.uniform(0.5, 2)))):
             self.strut((x, y), (x, y + height), thickness, colour)
 
     def lattice(self, foot: Point, top: Point, r0: float, r1: float, thickness: float, colour: np.ndarray) -> None:
@@ -79,24 +83,28 @@ class Sketch:
             radius = r0 + (r1 - r0) * along
             return foot[0] + (top[0] - foot[0]) * along + side * radius, foot[1] + (top[1] - foot[1]) * along
 
-        for side in (-1, 1, *(self.chance.uniform(-0.6, 0.6) for _ in range(self.chance.randint(0, 2)))):
-            self.strut(at(0, side), at(1, side), thickness, colour * self.chance.uniform(0.7, 1.1))
-        bays, braced = self.chance.randint(2, 6), self.chance.odds(0.5)
+        for side in (-1, 1, *(self.rng.uniform(-0.6, 0.6) for _ in range(self.rng.randint(0, 2)))):
+            self.strut(at(0, side), at(1, side), thickness, colour * self.rng.uniform(0.7, 1.1))
+        bays = self.rng.randint(2, 6)
+        braced = self.rng.bernoulli(0.5)
         for bay in range(1, bays + 1):
             self.strut(at(bay / bays, -1), at(bay / bays, 1), thickness * 0.8, colour)
             if braced:
-                self.strut(at((bay - 1) / bays, (-1) ** bay), at(bay / bays, -((-1) ** bay)), thickness * 0.6, colour)
+                side = -1 if bay % 2 else 1
+                self.strut(at((bay - 1) / bays, side), at(bay / bays, -side), thickness * 0.6, colour)
 
     def band(self, y0: float, y1: float, colour: np.ndarray, strength: float = 1.0) -> None:
         """Repaints whatever is already drawn between two heights."""
-        rows = self.texture[max(0, self._texel((0, y1))[1]) : max(0, self._texel((0, y0))[1] + 1)]
+        _, top_row = self._texel((0, y1))
+        _, bottom_row = self._texel((0, y0))
+        rows = self.texture[max(0, top_row) : max(0, bottom_row + 1)]
         if rows.size:
             mix = np.eye(4, dtype=np.float32) * (1 - strength)
-            mix[:, 3] = (*(np.minimum(colour, 1) * strength), 1)
+            mix[:, ALPHA] = (*(np.minimum(colour, 1) * strength), 1)
             rows[:] = cv2.transform(rows, mix)
 
     def mottle(self, strength: float, roughness: float, grain: tuple[float, float]) -> None:
-        gain = cv2.exp(strength * any_noise(self.chance, self.texture.shape, roughness, grain))
+        gain = cv2.exp(strength * any_noise(self.rng, self.texture.shape, roughness, grain))
         gains = cv2.merge([gain, gain, gain, np.ones_like(gain)])
         self.texture = cv2.multiply(self.texture, gains, dtype=cv2.CV_8U)
 

@@ -56,55 +56,61 @@ class Weather:
     night: bool = False
 
 
-def random_weather(chance: RandomGenerator) -> Weather:
-    sky = chance.weighted({"clear": 30, "deep": 10, "overcast": 30, "glare": 12, "storm": 10, "dusk": 8})
-    air, zenith = (chance.vary(colour, 0.03, 0.1) for colour in _SKIES[sky])
-    calm = chance.odds(0.2)
-    light = chance.scale(0.6, 1.3) if sky in ("clear", "deep") and chance.odds(0.75) else chance.scale(0.2, 1.1)
+def random_weather(rng: RandomGenerator) -> Weather:
+    sky = rng.weighted({"clear": 30, "deep": 10, "overcast": 30, "glare": 12, "storm": 10, "dusk": 8})
+    air, zenith = (rng.vary(colour, 0.03, 0.1) for colour in _SKIES[sky])
+    calm = rng.bernoulli(0.2)
+    light = rng.log_uniform(0.6, 1.3) if sky in ("clear", "deep") and rng.bernoulli(0.75) else rng.log_uniform(0.2, 1.1)
     return Weather(
         air=air,
         zenith=zenith,
-        cloud=chance.vary((float(air.mean()),) * 3, 0.03, 0.2),
-        cloud_cover=chance.uniform(-2, 1.5),
-        cloud_grain=chance.scale(0.6, 3),
-        light=chance.vary((light,) * 3, 0.05, 0.0),
-        visibility_m=chance.scale(8_000, 60_000) if chance.odds(0.8) else chance.scale(1_500, 8_000),
-        water=chance.vary(chance.choice(_WATERS), 0.07, 0.3),
-        sheen=chance.uniform(0.35, 0.95) if calm else chance.uniform(0, 0.8) ** 2,
-        wave_m=chance.scale(0.04, 0.5),
-        wave_contrast=chance.scale(0.02, 0.1) if calm else chance.scale(0.04, 0.25),
-        wave_stretch=chance.scale(2.5, 8),
-        streaks=chance.scale(0.02, 0.16),
-        mirror=chance.uniform(0.3, 0.85) if calm else chance.uniform(0, 0.35),
-        glitter=chance.uniform(0.2, 1) if chance.odds(0.3) else 0.0,
-        glitter_azimuth_rad=chance.gauss(0, 0.3),
-        glitter_width_rad=chance.scale(0.1, 3),
-        origin=(chance.uniform(0, 1e4), chance.uniform(0, 1e4)),
+        cloud=rng.vary((float(air.mean()),) * 3, 0.03, 0.2),
+        cloud_cover=rng.uniform(-2, 1.5),
+        cloud_grain=rng.log_uniform(0.6, 3),
+        light=rng.vary((light,) * 3, 0.05, 0.0),
+        visibility_m=rng.log_uniform(8_000, 60_000) if rng.bernoulli(0.8) else rng.log_uniform(1_500, 8_000),
+        water=rng.vary(rng.choice(_WATERS), 0.07, 0.3),
+        sheen=rng.uniform(0.35, 0.95) if calm else rng.uniform(0, 0.8) ** 2,
+        wave_m=rng.log_uniform(0.04, 0.5),
+        wave_contrast=rng.log_uniform(0.02, 0.1) if calm else rng.log_uniform(0.04, 0.25),
+        wave_stretch=rng.log_uniform(2.5, 8),
+        streaks=rng.log_uniform(0.02, 0.16),
+        mirror=rng.uniform(0.3, 0.85) if calm else rng.uniform(0, 0.35),
+        glitter=rng.uniform(0.2, 1) if rng.bernoulli(0.3) else 0.0,
+        glitter_azimuth_rad=rng.gauss(0, 0.3),
+        glitter_width_rad=rng.log_uniform(0.1, 3),
+        origin=(rng.uniform(0, 1e4), rng.uniform(0, 1e4)),
     )
 
 
-def any_weather(chance: RandomGenerator) -> Weather:
-    return in_condition(chance, random_weather(chance), chance.weighted(CONDITIONS))
+def any_weather(rng: RandomGenerator) -> Weather:
+    return in_condition(rng, random_weather(rng), rng.weighted(CONDITIONS))
 
 
-def in_condition(chance: RandomGenerator, weather: Weather, condition: str) -> Weather:
+def in_condition(rng: RandomGenerator, weather: Weather, condition: str) -> Weather:
     if condition == "dusk":
-        air, zenith = (chance.vary(colour, 0.1, 0.1) for colour in _SKIES["dusk"])
-        return _dimmed(replace(weather, air=air, zenith=zenith, light=weather.light * 0.5), chance.uniform(0.3, 0.8))
+        air, zenith = (rng.vary(colour, 0.1, 0.1) for colour in _SKIES["dusk"])
+        return _dimmed(replace(weather, air=air, zenith=zenith, light=weather.light * 0.5), rng.uniform(0.3, 0.8))
     if condition == "back-light":
-        air, zenith = (chance.vary(colour, 0.04, 0.1) for colour in _SKIES["glare"])
-        light, glitter = chance.vary((0.15,) * 3, 0.05, 0.4), chance.uniform(0.6, 1.3)
+        air, zenith = (rng.vary(colour, 0.04, 0.1) for colour in _SKIES["glare"])
+        light = rng.vary((0.15,) * 3, 0.05, 0.4)
+        glitter = rng.uniform(0.6, 1.3)
         return replace(weather, air=air, zenith=zenith, cloud=air, light=light, glitter=glitter)
     if condition == "fog":
-        return in_fog(weather, chance.scale(250, 1500))
+        return in_fog(weather, rng.log_uniform(250, 1500))
     if condition == "rain":
-        return replace(in_fog(weather, chance.scale(1500, 6000)), lens_drops=chance.uniform(0.3, 1), mirror=0.0)
+        return replace(in_fog(weather, rng.log_uniform(1500, 6000)), lens_drops=rng.uniform(0.3, 1), mirror=0.0)
     if condition == "rough":
-        waves = {"wave_m": chance.scale(0.4, 1.2), "wave_contrast": chance.uniform(0.15, 0.35)}
-        sea = {"swell_m": chance.uniform(0.4, 1.4), "whitecaps": chance.uniform(0.3, 1), "mirror": 0.0}
-        return replace(weather, **waves, **sea)  # type: ignore[arg-type]
+        return replace(
+            weather,
+            wave_m=rng.log_uniform(0.4, 1.2),
+            wave_contrast=rng.uniform(0.15, 0.35),
+            swell_m=rng.uniform(0.4, 1.4),
+            whitecaps=rng.uniform(0.3, 1),
+            mirror=0.0,
+        )
     if condition == "night":
-        return replace(_dimmed(weather, chance.scale(0.06, 0.25)), night=True, glitter=0.0)
+        return replace(_dimmed(weather, rng.log_uniform(0.06, 0.25)), night=True, glitter=0.0)
     return weather
 
 

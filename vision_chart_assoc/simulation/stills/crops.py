@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from vision_chart_assoc.detection.appearance import traits
+from vision_chart_assoc.detection.appearance import TRAITS, traits
 from vision_chart_assoc.detection.proposals import STRIDE, Surface
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
@@ -16,31 +16,54 @@ from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 CROP_ROWS, CROP_COLUMNS = 96, 256
 TALLEST_PX = 66
-CLEAR_SHARE, DOUBTFUL_SHARE, HIDDEN_SHARE = 0.6, 0.4, 0.2
-"""An object must be found if more of it shows than the first, and is background if less shows than the last."""
+CLEAR_SHARE = 0.6
+"""An object must be found if this much of it shows."""
+HIDDEN_SHARE = 0.2
+"""An object is background if less of it shows."""
+DOUBTFUL_SHARE = 0.4
+"""Between the two, so neither finding nor missing it is penalised."""
+_HORIZON_ROWS = {(12, 68): 82, (-120, 12): 13, (-400, -120): 2, (68, 160): 3}
+"""Ranges of the horizon's row in a crop, with how often each is drawn."""
 _CELLS = (CROP_COLUMNS // STRIDE, CROP_ROWS // STRIDE)
+
+
+class LabelRow:
+    """The columns of a crop's `marks`. Its `craft` have no traits."""
+
+    BOX = slice(0, 4)
+    TOP_LEFT = slice(0, 2)
+    BOTTOM_RIGHT = slice(2, 4)
+    LEFT = 0
+    RIGHT = 2
+    SHOWN = 4
+    """The share of the object that shows. Zero in a row that is only padding."""
+    TRAITS = slice(5, 5 + len(TRAITS))
+    CRAFT_COLUMNS = TRAITS.start
+    COLUMNS = TRAITS.stop
 
 
 @dataclass(frozen=True)
 class Crop:
     image: np.ndarray
     marks: np.ndarray
-    """A row for each of a size that one band should find: its box, the share that shows, then any known traits."""
-    craft: np.ndarray = field(default_factory=lambda: np.empty((0, 5)))
+    """A `LabelRow` for each mark of a size that one band should find. The traits are left off if none is known."""
+    craft: np.ndarray = field(default_factory=lambda: np.empty((0, LabelRow.CRAFT_COLUMNS)))
     segmentation: np.ndarray = field(default_factory=lambda: np.zeros((*_CELLS[::-1], len(Surface)), np.uint8))
     """Each Surface's share of each cell, in 255ths. All zero where neither they nor the craft are labelled."""
 
 
 def render_crop(scenery: Scenery) -> Crop:
-    chance = scenery.chance
-    horizon_row = chance.uniform(*chance.weighted({(12, 68): 82, (-120, 12): 13, (-400, -120): 2, (68, 160): 3}))
-    eye_m = chance.scale(1, 30)
-    window = Window(CROP_COLUMNS, CROP_ROWS, chance.scale(900, 3500) / eye_m**0.5, 0.0, horizon_row, eye_m)
-    weather = any_weather(chance)
+    rng = scenery.rng
+    horizon_row = rng.uniform(*rng.weighted(_HORIZON_ROWS))
+    eye_m = rng.log_uniform(1, 30)
+    window = Window(CROP_COLUMNS, CROP_ROWS, rng.log_uniform(900, 3500) / eye_m**0.5, 0.0, horizon_row, eye_m)
+    weather = any_weather(rng)
     painting = paint_panorama(window, weather, _props(scenery, window))
-    image, segmentation = random_sensor(chance).expose(chance, painting.picture, weather), painting.segmentation
-    frame = _frame_edges(chance)
-    image, segmentation = _beyond_the_frame(image, frame), _beyond_the_frame(segmentation, frame)
+    image = random_sensor(rng).expose(rng, painting.picture, weather)
+    segmentation = painting.segmentation
+    frame = _frame_edges(rng)
+    image = _beyond_the_frame(image, frame)
+    segmentation = _beyond_the_frame(segmentation, frame)
     marks = [(*_label(each, frame), *traits(each.prop.mark)) for each in painting.sightings if each.prop.mark]
     craft = [_label(each, frame) for each in painting.sightings if each.prop.craft]
     shares = cv2.merge([(segmentation == each) * np.uint8(255) for each in Surface])
@@ -48,25 +71,25 @@ def render_crop(scenery: Scenery) -> Crop:
 
 
 def _props(scenery: Scenery, window: Window) -> list[Prop]:
-    chance = scenery.chance
+    rng = scenery.rng
     props, shore_px = scenery.background(window)
     props += scenery.clutter(window, shore_px)
-    for _ in range(chance.weighted({0: 8, 2: 15, 3: 22, 4: 22, 5: 18, 7: 15})):
-        height_px = chance.scale(4, 12) if chance.odds(0.15) else chance.scale(7, TALLEST_PX - 4)
+    for _ in range(rng.weighted({0: 8, 2: 15, 3: 22, 4: 22, 5: 18, 7: 15})):
+        height_px = rng.log_uniform(4, 12) if rng.bernoulli(0.15) else rng.log_uniform(7, TALLEST_PX - 4)
         props += scenery.company(window, scenery.mark(window, scenery.drop_px(window, shore_px, height_px), height_px))
-    if chance.odds(0.1):  # A near mark is a coarser band's to find, and none of its parts is a mark.
-        height_px = chance.scale(TALLEST_PX * 1.25, 400)
-        near = scenery.mark(window, max(shore_px, height_px * chance.uniform(0.2, 1)), height_px)
+    if rng.bernoulli(0.1):  # A near mark is a coarser band's to find, and none of its parts is a mark.
+        height_px = rng.log_uniform(TALLEST_PX * 1.25, 400)
+        near = scenery.mark(window, max(shore_px, height_px * rng.uniform(0.2, 1)), height_px)
         props.append(replace(near, mark=None))
     return props
 
 
-def _frame_edges(chance: RandomGenerator) -> np.ndarray:
+def _frame_edges(rng: RandomGenerator) -> np.ndarray:
     """The box of the crop that is inside the camera's frame."""
     frame = np.array([0, 0, CROP_COLUMNS, CROP_ROWS])
-    if chance.odds(0.15):
-        side = chance.choice([0, 1, 2, 3, 3, 3])
-        frame[side] += chance.randint(2, 30) * (1 if side < 2 else -1)
+    if rng.bernoulli(0.15):
+        side = rng.choice([0, 1, 2, 3, 3, 3])
+        frame[side] += rng.randint(2, 30) * (1 if side < 2 else -1)
     return frame
 
 

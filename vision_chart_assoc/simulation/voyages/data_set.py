@@ -41,22 +41,14 @@ def _write_frame(voyage: Voyage, time_s: float, folder: Path, stem: str) -> None
     queries = queries.take(np.flatnonzero(is_aton_query(queries.range_m, queries.bearing_rad)))
     boxes = {each.prop.mark.id: each.box for each in taken.marks if each.prop.mark and each.visible}
     write_sample(folder, stem, taken.picture, attitude, position, queries)
-    write_picture(
-        folder, "masks", stem, np.where(taken.segmentation == Surface.CRAFT, np.uint8(OBSTACLE), taken.segmentation)
-    )
+    mask = np.where(taken.segmentation == Surface.CRAFT, np.uint8(OBSTACLE), taken.segmentation)
+    write_picture(folder, "masks", stem, mask)
     afloat = [(0, each.box) for each in (*taken.marks, *taken.craft) if each.shows]
     write_boxes(folder, "obstacles", stem, voyage.plan.size, afloat)
-    write_labels(
-        folder,
-        stem,
-        voyage.plan.size,
-        {id_: boxes[mark.id] for id_, mark in enumerate(queries.marks) if mark.id in boxes},
-    )
+    labels = {row: boxes[mark.id] for row, mark in enumerate(queries.marks) if mark.id in boxes}
+    write_labels(folder, stem, voyage.plan.size, labels)
     # The layout knows only a level pinhole, so this is the nearest such camera to the one that the owner states.
-    camera, mount = vessel.stated_camera(*voyage.plan.size), vessel.STATED_MOUNT
-    write_rows(
-        folder,
-        "cameras",
-        stem,
-        [(camera.fx, camera.fy, camera.cx, camera.cy - camera.fy * math.tan(mount.pitch_rad), mount.height_m)],
-    )
+    camera = vessel.stated_camera(*voyage.plan.size)
+    mount = vessel.STATED_MOUNT
+    horizon_row = camera.cy - camera.fy * math.tan(mount.pitch_rad)
+    write_rows(folder, "cameras", stem, [(camera.fx, camera.fy, camera.cx, horizon_row, mount.height_m)])

@@ -34,14 +34,16 @@ class Faults:
 
     @classmethod
     def parse(cls, texts: Iterable[str]) -> "Faults":
-        known, values = {each.name.replace("_", "-"): each for each in fields(cls)}, {}
+        known = {each.name.replace("_", "-"): each for each in fields(cls)}
+        values = {}
         for text in texts:
             name, _, value = (part.strip() for part in text.partition("="))
             if name not in known:
                 raise InputError(f"There is no fault {name!r}. Give NAME=VALUE for any of: {cls.described()}.")
-            fault, (low, high) = known[name], known[name].metadata["limits"]
+            fault = known[name]
+            low, high = fault.metadata["limits"]
             try:
-                number: Any = (int if fault.type is int else float)(value)
+                number: Any = int(value) if fault.type is int else float(value)
             except ValueError:
                 number = float("nan")
             if fault.name in values or not low <= number <= high:

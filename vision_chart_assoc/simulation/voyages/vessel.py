@@ -13,8 +13,9 @@ ANTENNA = Mount(height_m=4.0, forward_m=-1.0)
 
 
 def stated_mount(faults: Faults) -> Mount:
-    if not (error_rad := math.radians(faults.mount_error)):
+    if not faults.mount_error:
         return STATED_MOUNT
+    error_rad = math.radians(faults.mount_error)
     angles = {name: getattr(TRUE_MOUNT, name) + error_rad for name in ("roll_rad", "pitch_rad", "yaw_rad")}
     return replace(TRUE_MOUNT, height_m=3.0, **angles)
 
