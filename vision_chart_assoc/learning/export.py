@@ -11,8 +11,7 @@ import onnx
 import torch
 from torch import nn
 
-from vision_chart_assoc.detection.appearance import TRAITS
-from vision_chart_assoc.detection.columns import Evidence
+from vision_chart_assoc.association.fusion_inputs import CandidateRow, QueryRow, SettingRow
 from vision_chart_assoc.detection.pyramid import PATCH_PX
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import int8_twin
@@ -24,7 +23,8 @@ from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_stat
 from vision_chart_assoc.util.files import replacing
 
 # Both are old enough for the ONNX Runtime builds that come with JetPack 5 and 6.
-_OPSET, _IR_VERSION = 18, 8
+_OPSET = 18
+_IR_VERSION = 8
 Inputs = Mapping[str, tuple[torch.Tensor, tuple[int, ...]]]
 """By name: an example, and the axes whose size may vary."""
 
@@ -32,7 +32,9 @@ Inputs = Mapping[str, tuple[torch.Tensor, tuple[int, ...]]]
 class HorizonNetworks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.proposer, self.refiner, self.fusion = Proposer(), Refiner(), Fusion()
+        self.proposer = Proposer()
+        self.refiner = Refiner()
+        self.fusion = Fusion()
 
     @classmethod
     def load(cls, folder: Path) -> "HorizonNetworks":
@@ -48,28 +50,28 @@ class HorizonNetworks(nn.Module):
         info.write(folder)
 
     def export_detector(self, folder: Path) -> None:
-        band, patches = (
-            torch.zeros(1, 96, 256, 4, dtype=torch.uint8),
-            torch.zeros(5, PATCH_PX, PATCH_PX, 3, dtype=torch.uint8),
-        )
-        export(for_bgra(self.proposer), {"band": (band, (1, 2))}, folder / "proposer.onnx")
-        export(self.refiner, {"patches": (patches, (0,))}, folder / "refiner.onnx")
-        bands, marks = rendered_examples()
-        quantise(path := folder / "proposer.onnx", int8_twin(path), bands, bytes_as=(1 / GREY_SPREAD, MID_GREY))
-        quantise(path := folder / "refiner.onnx", int8_twin(path), marks)
+        band = torch.zeros(1, 96, 256, 4, dtype=torch.uint8)
+        patches = torch.zeros(5, PATCH_PX, PATCH_PX, 3, dtype=torch.uint8)
+        proposer_path = folder / "proposer.onnx"
+        refiner_path = folder / "refiner.onnx"
+        export(for_bgra(self.proposer), {"band": (band, (1, 2))}, proposer_path)
+        export(self.refiner, {"patches": (patches, (0,))}, refiner_path)
+        band_examples, patch_examples = rendered_examples()
+        quantise(proposer_path, int8_twin(proposer_path), band_examples, bytes_as=(1 / GREY_SPREAD, MID_GREY))
+        quantise(refiner_path, int8_twin(refiner_path), patch_examples)
 
     def export_fusion(self, folder: Path) -> None:
         inputs = {
-            "queries": (torch.ones(1, 5, 3 + len(TRAITS)), (1,)),
-            "candidates": (torch.ones(1, 7, 5 + Evidence.COLUMNS), (1,)),
-            "setting": (torch.ones(1, 6), ()),
+            "queries": (torch.ones(1, 5, QueryRow.COLUMNS), (1,)),
+            "candidates": (torch.ones(1, 7, CandidateRow.COLUMNS), (1,)),
+            "setting": (torch.ones(1, SettingRow.COLUMNS), ()),
         }
         export(self.fusion, inputs, folder / "fusion.onnx")
 
 
 def export(network: nn.Module, inputs: Inputs, path: Path, metadata: Mapping[str, str] | None = None) -> None:
-    for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
-        logging.getLogger(chatty).setLevel(logging.ERROR)
+    for logger_name in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(logger_name).setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(

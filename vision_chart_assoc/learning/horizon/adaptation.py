@@ -16,7 +16,8 @@ from vision_chart_assoc.learning.horizon.fine_tuning import fine_tune
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.util.files import new_folder
 
-_LEAST_GAIN, _TOLERATED_WRONG = 0.02, 0.02
+_LEAST_GAIN = 0.02
+_TOLERATED_WRONG = 0.02
 """A model that names next to nothing is never wrong, so that alone is no bar for the new one."""
 
 
@@ -28,12 +29,14 @@ def better_labeller(playbacks: Sequence[Playback], start: Path, work: Path, step
 
 
 def adapt(labels: Path, start: Path, out: Path, work: Path, steps: int) -> tuple[MatchCounts, MatchCounts, bool]:
-    """The old model's and the new one's counts on the validation passages, and whether `out` was written."""
-    tuned, validation = work / "model", AtonFolder(labels / "val", labelled=True)
+    """The old model's and the new one's counts on the validation tracklets, and whether `out` was written."""
+    tuned = work / "model"
+    validation = AtonFolder(labels / "val", labelled=True)
     fine_tune(AtonFolder(labels / "train", labelled=True), start, tuned, work, steps)
     before, after = (tally(run_folder(validation, open_model(each, Runtime()))) for each in (start, tuned))
     gain = after.scores()["overall"] - before.scores()["overall"]
-    if better := gain >= _LEAST_GAIN and after.wrong_share <= max(before.wrong_share, _TOLERATED_WRONG):
+    better = gain >= _LEAST_GAIN and after.wrong_share <= max(before.wrong_share, _TOLERATED_WRONG)
+    if better:
         info = ModelInfo.read(tuned)
         replace(info, trained_on=f"{info.trained_on} (model-labelled)").write(tuned)
         with new_folder(out) as folder:

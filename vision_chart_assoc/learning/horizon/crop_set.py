@@ -7,26 +7,24 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision_chart_assoc.detection.appearance import TRAITS
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
-from vision_chart_assoc.simulation.stills.crops import CROP_COLUMNS, Crop, render_crop
+from vision_chart_assoc.simulation.stills.crops import CROP_COLUMNS, Crop, LabelRow, render_crop
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.files import replacing
 from vision_chart_assoc.util.parallel import in_parallel
 
-_CHUNK, _MOST_OBJECTS = 1000, 21
+_CHUNK = 1000
+_MOST_OBJECTS = 21
 _LEVELS = np.arange(256, dtype=np.float32)[:, None] / 255
 
 
 class CropSet:
     def __init__(self, chunks: Sequence[Path]) -> None:
         self._images = [np.load(path, mmap_mode="r") for path in chunks]
-        self._surfaces = [np.load(path.with_suffix(".surfaces.npy"), mmap_mode="r") for path in chunks]
+        self._segmentations = [np.load(path.with_suffix(".surfaces.npy"), mmap_mode="r") for path in chunks]
         self._places = [(chunk, row) for chunk, images in enumerate(self._images) for row in range(len(images))]
-        self.marks, self._craft = (
-            np.concatenate([np.load(path.with_suffix(f".{name}.npy")) for path in chunks])
-            for name in ("marks", "craft")
-        )
+        self.marks = np.concatenate([np.load(path.with_suffix(".marks.npy")) for path in chunks])
+        self._craft = np.concatenate([np.load(path.with_suffix(".craft.npy")) for path in chunks])
 
     def __len__(self) -> int:
         return len(self.marks)
@@ -36,19 +34,18 @@ class CropSet:
         return np.asarray(self._images[chunk][row])
 
     def batch(self, rng: np.random.Generator, size: int) -> tuple[np.ndarray, ...]:
-        """Images, marks, craft and surfaces, as in a Crop. Every other one is mirrored."""
+        """Images, marks, craft and segmentations, as in a Crop. Every other one is mirrored."""
         chosen = rng.integers(len(self), size=size)
         images = [recolour(rng, self.image(index)) for index in chosen]
-        segmentation = np.stack(
-            [self._surfaces[chunk][row] for chunk, row in (self._places[index] for index in chosen)]
-        )
-        tables = [
-            each[:, : max(1, *(each[..., 4] > 0).sum(axis=1))] for each in (self.marks[chosen], self._craft[chosen])
-        ]
+        places = [self._places[index] for index in chosen]
+        segmentation = np.stack([self._segmentations[chunk][row] for chunk, row in places])
+        tables = [_trimmed(self.marks[chosen]), _trimmed(self._craft[chosen])]
         images[::2] = [cv2.flip(image, 1) for image in images[::2]]
         segmentation[::2] = segmentation[::2, :, ::-1].copy()
         for table in tables:
-            table[::2, :, [0, 2]] = CROP_COLUMNS - table[::2, :, [2, 0]]
+            table[::2, :, [LabelRow.LEFT, LabelRow.RIGHT]] = (
+                CROP_COLUMNS - table[::2, :, [LabelRow.RIGHT, LabelRow.LEFT]]
+            )
         return np.stack(images), *tables, segmentation
 
 
@@ -56,7 +53,9 @@ def rendered_chunks(folder: Path, count: int, first_seed: int) -> list[Path]:
     """Renders only those that are not there yet."""
     sizes = [min(_CHUNK, count - start) for start in range(0, count, _CHUNK)]
     jobs = [(folder / f"{seed}-{size}.npy", seed, size) for seed, size in enumerate(sizes, start=first_seed)]
-    in_parallel(_render_chunk, [job for job in jobs if not job[0].exists()], "Rendering crops")
+    in_parallel(
+        _render_chunk, [(path, seed, size) for path, seed, size in jobs if not path.exists()], "Rendering crops"
+    )
     return [path for path, _, _ in jobs]
 
 
@@ -85,8 +84,8 @@ def _render_chunk(path: Path, seed: int, count: int) -> None:
 def _store(path: Path, crops: Sequence[Crop]) -> None:
     """The images go last, since they are the sign that a chunk is whole."""
     for suffix, array in (
-        (".marks.npy", _padded([crop.marks for crop in crops], 5 + len(TRAITS))),
-        (".craft.npy", _padded([crop.craft for crop in crops], 5)),
+        (".marks.npy", _padded([crop.marks for crop in crops], LabelRow.COLUMNS)),
+        (".craft.npy", _padded([crop.craft for crop in crops], LabelRow.CRAFT_COLUMNS)),
         (".surfaces.npy", np.stack([crop.segmentation for crop in crops])),
         (".npy", np.stack([crop.image for crop in crops])),
     ):
@@ -97,6 +96,12 @@ def _store(path: Path, crops: Sequence[Crop]) -> None:
 def _padded(tables: Sequence[np.ndarray], columns: int) -> np.ndarray:
     padded = np.zeros((len(tables), _MOST_OBJECTS, columns), np.float32)
     for places, rows in zip(padded, tables, strict=True):
-        for place, row in zip(places, (row for row in rows if row[4] > 0), strict=False):
+        for place, row in zip(places, (row for row in rows if row[LabelRow.SHOWN] > 0), strict=False):
             place[: len(row)] = row
     return padded
+
+
+def _trimmed(padded: np.ndarray) -> np.ndarray:
+    """Without the rows that are padding in every crop. At least one row is kept."""
+    counts = (padded[..., LabelRow.SHOWN] > 0).sum(axis=1)
+    return padded[:, : max(1, counts.max())]

@@ -19,9 +19,11 @@ from vision_chart_assoc.simulation.stills.frames import random_view, render_stil
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 SIZE = 768, 384
-_MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 """ImageNet's, for red, green and blue."""
-_SEED, _FRAMES = 5_000_000, 16
+_SEED = 5_000_000
+_FRAMES = 16
 
 
 class _Segmenter(nn.Module):
@@ -31,15 +33,16 @@ class _Segmenter(nn.Module):
         super().__init__()
         self.proposer = copy.deepcopy(proposer)
         # The first layer takes in the change of scale and of channel order, which then costs nothing.
-        first, norm = (
-            next(each for each in self.proposer.modules() if isinstance(each, kind))
-            for kind in (nn.Conv2d, nn.BatchNorm2d)
-        )
-        state, statistics = first.state_dict(), norm.state_dict()
-        offset, gain = (scale_pixels(torch.tensor(each * 255))[:, None, None] for each in (_MEAN, _MEAN + _DEVIATION))
+        first = next(each for each in self.proposer.modules() if isinstance(each, nn.Conv2d))
+        norm = next(each for each in self.proposer.modules() if isinstance(each, nn.BatchNorm2d))
+        state = first.state_dict()
+        statistics = norm.state_dict()
+        # The scaled pixels that normalised inputs of 0 and 1 stand for.
+        at_zero = scale_pixels(torch.tensor(_MEAN * 255))[:, None, None]
+        at_one = scale_pixels(torch.tensor((_MEAN + _DEVIATION) * 255))[:, None, None]
         weight = state["weight"].flip(1)
-        statistics["running_mean"] -= (weight * offset).sum(dim=(1, 2, 3))
-        state["weight"].copy_(weight * (gain - offset))
+        statistics["running_mean"] -= (weight * at_zero).sum(dim=(1, 2, 3))
+        state["weight"].copy_(weight * (at_one - at_zero))
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         logits = self.proposer.read(image)[:, SURFACES]
@@ -58,5 +61,6 @@ def export_embedded(proposer: Proposer, path: Path) -> None:
     scenery = Scenery(RandomGenerator(_SEED))
     examples = [embedded_input(render_still(scenery, random_view(scenery.rng)).picture) for _ in range(_FRAMES)]
     with tempfile.TemporaryDirectory() as folder:
-        export(_Segmenter(proposer), {"image": (torch.from_numpy(examples[0]), ())}, exact := Path(folder) / path.name)
-        quantise(exact, path, examples)
+        fp32_path = Path(folder) / path.name
+        export(_Segmenter(proposer), {"image": (torch.from_numpy(examples[0]), ())}, fp32_path)
+        quantise(fp32_path, path, examples)

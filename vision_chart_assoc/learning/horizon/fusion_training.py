@@ -27,7 +27,8 @@ def train_fusion(network: Fusion, scenes: Sequence[Scene], steps: int, checkpoin
         rows = np.concatenate([np.full(len(each.queries), row) for row, each in enumerate(examples)])
         queries = np.concatenate([np.arange(len(each.queries)) for each in examples])
         answers = np.concatenate([each.answers for each in examples])
-        return -torch.log(probabilities[tuple(to_device(network, rows, queries, answers))] + 1e-4).sum() / (4 * _BATCH)
+        of_answer = probabilities[tuple(to_device(network, rows, queries, answers))]
+        return -torch.log(of_answer + 1e-4).sum() / (4 * _BATCH)
 
     return fit(network, batch_loss, Schedule(steps, 2e-3, 0.05), checkpoint)
 
@@ -38,16 +39,17 @@ def choose_threshold(network: Fusion, scenes: Sequence[Scene]) -> tuple[float, M
     Never under a half: a name is given only if it is more likely right than not.
     """
     rng = np.random.default_rng(0)
-    tallies = {round(float(threshold), 2): MatchCounts() for threshold in np.arange(0.5, 0.96, 0.05)}
+    counts_at = {round(float(threshold), 2): MatchCounts() for threshold in np.arange(0.5, 0.96, 0.05)}
     for example in (draw_example(rng, scene) for scene in scenes for _ in range(4)):
         with torch.no_grad():
             scores, matches = best_matches(_predict(network, [example])[0].cpu().numpy())
         overlaps = example.overlaps[np.arange(len(matches)), matches]
-        for threshold, tally in tallies.items():
+        for threshold, counts in counts_at.items():
             # A mark that is mostly hidden or very small need not be found, but finding it is no error.
-            tally.add(scores >= threshold, example.visible | ((scores >= threshold) & (overlaps > 0.3)), overlaps)
-    best = max(tallies, key=lambda at: tallies[at].scores()["overall"] - tallies[at].wrong_share)
-    return best, tallies[best]
+            named = scores >= threshold
+            counts.add(named, example.visible | (named & (overlaps > 0.3)), overlaps)
+    best = max(counts_at, key=lambda at: counts_at[at].scores()["overall"] - counts_at[at].wrong_share)
+    return best, counts_at[best]
 
 
 def _predict(network: Fusion, examples: Sequence[Example]) -> torch.Tensor:
@@ -57,5 +59,6 @@ def _predict(network: Fusion, examples: Sequence[Example]) -> torch.Tensor:
             rows[: len(table)] = table
         return batch
 
-    queries, candidates = padded([each.queries for each in examples]), padded([each.candidates for each in examples])
+    queries = padded([each.queries for each in examples])
+    candidates = padded([each.candidates for each in examples])
     return network(*to_device(network, queries, candidates, np.stack([each.setting for each in examples])))

@@ -7,17 +7,18 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from vision_chart_assoc.detection.proposals import CRAFT, MARKS, STRIDE, SURFACES
+from vision_chart_assoc.detection.proposals import CRAFT, MARKS, STRIDE, SURFACES, Head
 from vision_chart_assoc.learning.horizon.crop_set import CropSet
 from vision_chart_assoc.learning.horizon.layers import Residual, conv
 from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
-from vision_chart_assoc.simulation.stills.crops import CLEAR_SHARE, HIDDEN_SHARE
+from vision_chart_assoc.simulation.stills.crops import CLEAR_SHARE, HIDDEN_SHARE, LabelRow
 
-MID_GREY, GREY_SPREAD = 115, 60
+MID_GREY = 115
+GREY_SPREAD = 60
 
 
 class Proposer(nn.Module):
-    """(N, rows, columns, 3) BGR bytes to (N, 14, rows / 4, columns / 4), as `association.proposals` reads it."""
+    """(N, rows, columns, 3) BGR bytes to (N, 14, rows / 4, columns / 4), as `detection.proposals` reads it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,7 +31,8 @@ class Proposer(nn.Module):
         self.merge_fine = conv(24, 24)
         self.head = nn.Conv2d(24, 5, 1)
         self.head.bias = nn.Parameter(torch.tensor([-4.5, 0.0, 0.0, 2.1, 2.9]))
-        self.scene_middle, self.scene_fine = conv(48, 24), conv(24, 24, kernel=1)
+        self.scene_middle = conv(48, 24)
+        self.scene_fine = conv(24, 24, kernel=1)
         self.scene_head = nn.Conv2d(24, 9, 1)
         self.scene_head.bias = nn.Parameter(torch.tensor([-4.5, 0.0, 0.0, 3.0, 2.7, 0.0, 0.0, 0.0, -1.0]))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -41,9 +43,9 @@ class Proposer(nn.Module):
     def read(self, scaled: torch.Tensor) -> torch.Tensor:
         fine = self.fine(scaled)
         middle = self.middle(fine)
-        middle = middle + _doubled(self.coarse(middle))
-        fine = self.merge_fine(fine + _doubled(self.merge_middle(middle)))
-        scene = self.scene_fine(fine + _doubled(self.scene_middle(middle)))
+        middle = middle + _upsampled(self.coarse(middle))
+        fine = self.merge_fine(fine + _upsampled(self.merge_middle(middle)))
+        scene = self.scene_fine(fine + _upsampled(self.scene_middle(middle)))
         return torch.cat([self.head(fine), self.scene_head(scene)], dim=1)
 
 
@@ -59,45 +61,59 @@ def for_bgra(proposer: Proposer) -> Proposer:
     return wide
 
 
-def _doubled(features: torch.Tensor) -> torch.Tensor:
+def _upsampled(features: torch.Tensor) -> torch.Tensor:
     return functional.interpolate(features, scale_factor=2.0)
 
 
 def proposer_loss(
     output: torch.Tensor, marks: torch.Tensor, craft: torch.Tensor, segmentation: torch.Tensor
 ) -> torch.Tensor:
-    shares, labelled = segmentation.permute(0, 3, 1, 2) / 255, segmentation.flatten(1).any(dim=1).bool()
+    shares = segmentation.permute(0, 3, 1, 2) / 255
+    labelled = segmentation.flatten(1).any(dim=1).bool()
     loss = _box_loss(output[:, MARKS], marks) + functional.cross_entropy(output[:, SURFACES], shares) * 1.5
-    return loss + 0.35 * _box_loss(output[labelled, CRAFT], craft[labelled]) if labelled.any() else loss
+    if labelled.any():
+        loss = loss + 0.35 * _box_loss(output[labelled, CRAFT], craft[labelled])
+    return loss
 
 
 def _box_loss(output: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     """A focal loss on the cell that holds each object's centre, and a box loss on the cells round it."""
     count, _, rows, columns = output.shape
-    centre = (labels[..., :2] + labels[..., 2:4]) / 2
-    size = (labels[..., 2:4] - labels[..., :2]).clamp(min=1)
-    clear, doubtful = labels[..., 4] >= CLEAR_SHARE, labels[..., 4] >= HIDDEN_SHARE
-    cell = (centre / STRIDE).floor()
-    spread = (size * 0.17 / STRIDE).clamp(min=0.55)
-    xs, ys = torch.arange(columns, device=output.device), torch.arange(rows, device=output.device)
-    across = torch.exp(-0.5 * ((xs - cell[..., :1]) / spread[..., :1]) ** 2) * doubtful[..., None]
-    down = torch.exp(-0.5 * ((ys - cell[..., 1:]) / spread[..., 1:]) ** 2)
-    nearness, owner = (down[..., None] * across[:, :, None]).max(dim=1)
-    image = torch.arange(count, device=output.device)[:, None, None]
-    wanted = clear[image, owner]
+    top_left = labels[..., LabelRow.TOP_LEFT]
+    bottom_right = labels[..., LabelRow.BOTTOM_RIGHT]
+    centre = (top_left + bottom_right) / 2
+    size = (bottom_right - top_left).clamp(min=1)
+    clear = labels[..., LabelRow.SHOWN] >= CLEAR_SHARE
+    present = labels[..., LabelRow.SHOWN] >= HIDDEN_SHARE
 
-    logit, peak = output[:, 0], (nearness > 0.9999) & wanted
-    chance = logit.sigmoid()
-    missed = (1 - chance) ** 2 * functional.softplus(-logit) * peak
-    invented = chance**2 * functional.softplus(logit) * (1 - nearness) ** 4
+    # As in CenterNet, the target is a Gaussian round each centre. `owner` is the label that is highest at each cell.
+    cell_x, cell_y = (centre / STRIDE).floor().split(1, dim=-1)
+    sigma = (size * 0.17 / STRIDE).clamp(min=0.55)
+    sigma_x, sigma_y = sigma.split(1, dim=-1)
+    xs = torch.arange(columns, device=output.device)
+    ys = torch.arange(rows, device=output.device)
+    across = torch.exp(-0.5 * ((xs - cell_x) / sigma_x) ** 2) * present[..., None]
+    down = torch.exp(-0.5 * ((ys - cell_y) / sigma_y) ** 2)
+    heatmap, owner = (down[..., None] * across[:, :, None]).max(dim=1)
+    wanted = clear[torch.arange(count, device=output.device)[:, None, None], owner]
 
-    near, row, column = torch.nonzero((nearness > 0.25) & wanted, as_tuple=True)
-    mark, guess = owner[near, row, column], output[near, 1:, row, column]
-    guessed_centre = (torch.stack([column, row], dim=-1) + 0.5 + guess[:, :2]) * STRIDE
-    error = 2 * (guessed_centre - centre[near, mark]).abs() / size[near, mark].clamp(min=3)
-    error = (error + (guess[:, 2:] - size[near, mark].log()).abs()).sum(dim=-1)
-    weight = nearness[near, row, column] / spread[near, mark].prod(dim=-1).sqrt()
-    return (missed + invented).sum() / peak.sum().clamp(min=1) + (error * weight).sum() / weight.sum().clamp(min=1)
+    # -(1 - p)^2 log(p) at a peak, and -(1 - heatmap)^4 p^2 log(1 - p) elsewhere.
+    logit = output[:, Head.LOGIT]
+    peak = (heatmap > 0.9999) & wanted
+    probability = logit.sigmoid()
+    positive = (1 - probability) ** 2 * functional.softplus(-logit) * peak
+    negative = probability**2 * functional.softplus(logit) * (1 - heatmap) ** 4
+    focal_loss = (positive + negative).sum() / peak.sum().clamp(min=1)
+
+    image, row, column = torch.nonzero((heatmap > 0.25) & wanted, as_tuple=True)
+    label = owner[image, row, column]
+    predicted = output[image, :, row, column]
+    predicted_centre = (torch.stack([column, row], dim=-1) + 0.5 + predicted[:, Head.OFFSET]) * STRIDE
+    centre_error = 2 * (predicted_centre - centre[image, label]).abs() / size[image, label].clamp(min=3)
+    size_error = (predicted[:, Head.LOG_SIZE] - size[image, label].log()).abs()
+    error = (centre_error + size_error).sum(dim=-1)
+    weight = heatmap[image, row, column] / sigma[image, label].prod(dim=-1).sqrt()
+    return focal_loss + (error * weight).sum() / weight.sum().clamp(min=1)
 
 
 def train_proposer(

@@ -13,11 +13,12 @@ from onnxruntime import quantization
 from vision_chart_assoc.detection.pyramid import Pyramid, patch_steps
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
-from vision_chart_assoc.simulation.stills.crops import render_crop
+from vision_chart_assoc.simulation.stills.crops import LabelRow, render_crop
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 from vision_chart_assoc.util.files import replacing
 
-_SEED, _CROPS = 4_000_000, 60
+_SEED = 4_000_000
+_CROPS = 60
 
 
 class _Examples(quantization.CalibrationDataReader):
@@ -33,7 +34,7 @@ def rendered_examples() -> tuple[list[np.ndarray], list[np.ndarray]]:
     scenery = Scenery(RandomGenerator(_SEED))
     crops = [render_crop(scenery) for _ in range(_CROPS)]
     patches = [
-        Pyramid(crop.image).patch(box.centres(row[:4]).tolist(), float(patch_steps(row[:4])), 0.0)
+        Pyramid(crop.image).patch(box.centres(row[LabelRow.BOX]).tolist(), float(patch_steps(row[LabelRow.BOX])), 0.0)
         for crop in crops
         for row in crop.marks
     ]
@@ -48,22 +49,22 @@ def quantise(
     The 1x1 convolutions that give the outputs stay in fp32: 256 levels cannot hold logits and sizes at once.
     """
     model = onnx.load(source)
-    shapes, convolutions = (
-        {each.name: each.dims for each in model.graph.initializer},
-        [node for node in model.graph.node if node.op_type == "Conv"],
-    )
-    scaled, overrides = convolutions[0].input[0], {}
+    shapes = {each.name: each.dims for each in model.graph.initializer}
+    convolutions = [node for node in model.graph.node if node.op_type == "Conv"]
+    scaled = convolutions[0].input[0]
+    overrides = {}
     if bytes_as:
-        overrides[scaled] = [
-            {"scale": np.array(bytes_as[0], np.float32), "zero_point": np.array(bytes_as[1], np.uint8)}
-        ]
+        scale, zero_point = bytes_as
+        overrides[scaled] = [{"scale": np.array(scale, np.float32), "zero_point": np.array(zero_point, np.uint8)}]
     logging.disable(logging.WARNING)  # It advises a preparation that the exporter has already done.
     try:
         with tempfile.TemporaryDirectory() as folder:
-            onnx.save(model, exact := Path(folder) / "exact.onnx")
+            fp32_path = Path(folder) / "fp32.onnx"
+            int8_path = Path(folder) / "int8.onnx"
+            onnx.save(model, fp32_path)
             quantization.quantize_static(
-                exact,
-                rounded := Path(folder) / "rounded.onnx",
+                fp32_path,
+                int8_path,
                 _Examples(model.graph.input[0].name, batches),
                 op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
                 nodes_to_exclude=[node.name for node in convolutions if shapes[node.input[1]][0] % 8],
@@ -72,7 +73,7 @@ def quantise(
                 activation_type=quantization.QuantType.QUInt8,
                 extra_options={"TensorQuantOverrides": overrides},
             )
-            model = onnx.load(rounded)
+            model = onnx.load(int8_path)
     finally:
         logging.disable(logging.NOTSET)
     with replacing(target) as scratch:
@@ -82,8 +83,8 @@ def quantise(
 def _without_scaling(model: onnx.ModelProto, scaled: str) -> onnx.ModelProto:
     """Scaling bytes and quantising them again gives the same bytes."""
     graph = model.graph
-    again = next(node for node in graph.node if node.op_type == "QuantizeLinear" and node.input[0] == scaled)
-    again.CopyFrom(onnx.helper.make_node("Transpose", [graph.input[0].name], again.output, perm=(0, 3, 1, 2)))
-    lean = onnx.utils.Extractor(model).extract_model([graph.input[0].name], [graph.output[0].name])
-    lean.ir_version = model.ir_version
-    return lean
+    quantiser = next(node for node in graph.node if node.op_type == "QuantizeLinear" and node.input[0] == scaled)
+    quantiser.CopyFrom(onnx.helper.make_node("Transpose", [graph.input[0].name], quantiser.output, perm=(0, 3, 1, 2)))
+    pruned = onnx.utils.Extractor(model).extract_model([graph.input[0].name], [graph.output[0].name])
+    pruned.ir_version = model.ir_version
+    return pruned

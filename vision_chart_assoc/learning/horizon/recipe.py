@@ -19,11 +19,13 @@ from vision_chart_assoc.learning.horizon.scene_set import render_scenes
 from vision_chart_assoc.learning.loop import is_leader, start_workers
 from vision_chart_assoc.learning.weights import WEIGHTS, read_state
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_yaml, replacing, write_text
+from vision_chart_assoc.util.files import replacing, write_text
+from vision_chart_assoc.util.yaml_files import read_yaml
 
 _log = logging.getLogger(__name__)
 _CONTINUED_RATE_SHARE = 0.75
-_TRAINING_SCENES, _VALIDATION_SCENES = 1_000_000, 2_000_000
+_TRAINING_SCENES = 1_000_000
+_VALIDATION_SCENES = 2_000_000
 """First seeds, far from each other's and from the crops'."""
 
 
@@ -46,7 +48,8 @@ def train_horizon(out: Path, work: Path, recipe: Recipe, start: Path | None = No
     """
     _claim(work, recipe)
     device = start_workers()
-    networks, rate_share = HorizonNetworks().to(device), _CONTINUED_RATE_SHARE if start else 1.0
+    networks = HorizonNetworks().to(device)
+    rate_share = _CONTINUED_RATE_SHARE if start else 1.0
     if start:
         tunable(start)
         state = read_state(start / WEIGHTS).items()
@@ -61,12 +64,12 @@ def train_horizon(out: Path, work: Path, recipe: Recipe, start: Path | None = No
     scenes = render_scenes(work, recipe.scenes, _TRAINING_SCENES)
     _log.info("Training the fusion transformer on %d scenes", len(scenes))
     train_fusion(networks.fusion, scenes, recipe.fusion_steps, work / "fusion.pt")
-    held = render_scenes(work, max(8, recipe.scenes // 10), _VALIDATION_SCENES)
+    validation_scenes = render_scenes(work, max(8, recipe.scenes // 10), _VALIDATION_SCENES)
     trained_on = f"{recipe.crops} rendered crops and {recipe.scenes} rendered frames"
     # Untrained, the fusion transformer is the plain probabilistic matcher, which is kept to compare it with.
     for fusion, folder in ((networks.fusion, out), (Fusion().to(device), work / "matcher")):
-        threshold, tally = choose_threshold(fusion, held)
-        _log.info("%s: threshold %.2f, which on other rendered scenes gives %s", folder, threshold, tally)
+        threshold, counts = choose_threshold(fusion, validation_scenes)
+        _log.info("%s: threshold %.2f, which on other rendered scenes gives %s", folder, threshold, counts)
         if is_leader():
             for path in work.glob("*.onnx"):
                 with replacing(folder / path.name) as scratch:

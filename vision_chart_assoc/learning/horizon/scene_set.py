@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vision_chart_assoc.association import fusion_inputs
+from vision_chart_assoc.association.fusion_inputs import CandidateRow, QueryRow, SettingRow
 from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.detection.appearance import TRAITS, traits
@@ -14,6 +15,7 @@ from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.detection.detector import Detector
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.inference.runtime import ONE_CORE
+from vision_chart_assoc.learning.horizon.fusion import TYPICAL_HEIGHT_M
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.stills.frames import random_view, render_still
 from vision_chart_assoc.simulation.stills.scenery import Scenery
@@ -22,6 +24,8 @@ from vision_chart_assoc.util.parallel import in_parallel
 _CHUNK = 100
 _SAME_OBJECT_IOU = 0.35
 _UNCHARTED_SHARE = 0.1
+_COLOUR_SHARES = (0.33, 0.3, 0.15, 0.1, 0.12)
+"""Of absent marks, in the order of `appearance.TRAITS`."""
 
 
 @dataclass(frozen=True)
@@ -58,66 +62,85 @@ def render_scenes(model: Path, count: int, first_seed: int) -> list[Scene]:
 def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
     """The scene with a chart that is incomplete, lists marks that are not there, and is seen through faulty sensors."""
     charted = rng.random(len(scene.marks)) > _UNCHARTED_SHARE
-    absent = _absent_marks(rng, scene, max(rng.poisson(rng.uniform(0.3, 2.2)), int(not charted.any())))
+    fewest_absent = 0 if charted.any() else 1  # An example needs a query.
+    absent = _absent_marks(rng, scene, max(rng.poisson(rng.uniform(0.3, 2.2)), fewest_absent))
     if rng.random() < 0.2:  # A real chart lists many marks that are too far off to see.
         absent = np.concatenate([absent, _absent_marks(rng, scene, int(rng.integers(2, 14)), tallest_px=6)])
     queries = np.concatenate([scene.marks[charted], absent])
     setting = scene.setting.copy()
-    setting[:3] *= np.exp(rng.uniform(-0.9, 0.7, 3))
+    setting[SettingRow.SDS] *= np.exp(rng.uniform(-0.9, 0.7, 3))
     if rng.random() < 0.25:  # Tracking has taken out most of the compass's error and of the tilt's.
-        setting[:2] *= np.exp(rng.uniform(-1.3, -0.3, 2))
-    _disturb(rng, queries, scene.eye_m, setting[:3] * np.exp(rng.uniform(-0.7, 0.3, 3)))
+        setting[SettingRow.ANGLE_SDS] *= np.exp(rng.uniform(-1.3, -0.3, 2))
+    _disturb(rng, queries, scene.eye_m, setting[SettingRow.SDS] * np.exp(rng.uniform(-0.7, 0.3, 3)))
 
     # Real pictures make the detector less sure of marks, and surer of clutter, than rendered ones do.
-    candidates, strangeness = scene.candidates.copy(), rng.uniform(0, 1.3)
+    candidates = scene.candidates.copy()
+    domain_shift = rng.uniform(0, 1.3)
     is_mark = (scene.overlaps.T >= _SAME_OBJECT_IOU).any(axis=1, keepdims=True)
     shift = rng.normal(np.where(is_mark, -0.5, 0.2), 1) + rng.normal(0, 0.5, (len(candidates), 2))
-    evidence = candidates[:, 5:]
-    evidence[:, :2] += shift * strangeness * (0.5, 1.2)
+    evidence = candidates[:, CandidateRow.EVIDENCE]
+    evidence[:, Evidence.IS_MARK] += shift * domain_shift * (0.5, 1.2)
     for columns in (Evidence.TRAITS, Evidence.SURROUNDINGS):
-        evidence[:, columns] += rng.normal(0, 2 * strangeness, evidence[:, columns].shape)
+        evidence[:, columns] += rng.normal(0, 2 * domain_shift, evidence[:, columns].shape)
     overlaps = np.concatenate([scene.overlaps[charted], np.zeros((len(absent), len(candidates)))])
-    return Example(
-        queries, candidates, setting, np.append(scene.visible[charted], np.zeros(len(absent), bool)), overlaps
-    )
+    visible = np.append(scene.visible[charted], np.zeros(len(absent), bool))
+    return Example(queries, candidates, setting, visible, overlaps)
 
 
 def _absent_marks(rng: np.random.Generator, scene: Scene, count: int, tallest_px: float = 80) -> np.ndarray:
-    focal, starboard, port = scene.setting[3:]
-    range_m = 4 * focal / np.exp(rng.uniform(math.log(2), math.log(tallest_px), count))
-    looks = -np.ones((count, len(TRAITS)))
-    looks[np.arange(count), rng.choice(len(TRAITS) - 1, count, p=(0.33, 0.3, 0.15, 0.1, 0.12))] = 1
-    looks[:, -1] = rng.choice([-1, 1], count)
-    bearing = rng.uniform(starboard - 0.07, port + 0.07, count)
-    return np.column_stack([bearing, scene.eye_m / range_m, range_m, looks]).astype(np.float32)
+    """Query rows for marks that are charted, but are not in the picture."""
+    focal_px = scene.setting[SettingRow.FOCAL_PX]
+    starboard = scene.setting[SettingRow.STARBOARD_LIMIT]
+    port = scene.setting[SettingRow.PORT_LIMIT]
+    range_m = TYPICAL_HEIGHT_M * focal_px / np.exp(rng.uniform(math.log(2), math.log(tallest_px), count))
+    rows = np.full((count, QueryRow.COLUMNS), -1, np.float32)
+    colours = rows[:, QueryRow.COLOURS]
+    colours[np.arange(count), rng.choice(len(_COLOUR_SHARES), count, p=_COLOUR_SHARES)] = 1
+    rows[:, QueryRow.IS_BUOY] = rng.choice([-1, 1], count)
+    rows[:, QueryRow.BEARING] = rng.uniform(starboard - 0.07, port + 0.07, count)
+    rows[:, QueryRow.SLOPE] = scene.eye_m / range_m
+    rows[:, QueryRow.RANGE] = range_m
+    return rows
 
 
-def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, errors: np.ndarray) -> None:
-    heading_sd, tilt_sd, position_sd = errors
-    count, bearing = len(queries), queries[:, 0] + rng.standard_t(8) * heading_sd
-    fix, swing = rng.normal(0, 0.5, 2), rng.standard_t(6, (count, 2)) * 0.8
-    place = np.column_stack([np.cos(bearing), np.sin(bearing)]) * queries[:, 2:3] + (fix + swing) * position_sd
-    bearing, range_m = np.arctan2(place[:, 1], place[:, 0]), np.maximum(np.hypot(*place.T), 3)
+def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, sigmas: np.ndarray) -> None:
+    """Gives the queries, in place, the errors of the sensors and of the chart."""
+    heading_sd, tilt_sd, position_sd = sigmas
+    count = len(queries)
+    bearing = queries[:, QueryRow.BEARING] + rng.standard_t(8) * heading_sd
+    fix = rng.normal(0, 0.5, 2)
+    swing = rng.standard_t(6, (count, 2)) * 0.8
+    place = np.column_stack([np.cos(bearing), np.sin(bearing)]) * queries[:, QueryRow.RANGE, None]
+    forward_m, port_m = (place + (fix + swing) * position_sd).T
+    bearing = np.arctan2(port_m, forward_m)
+    range_m = np.maximum(np.hypot(forward_m, port_m), 3)
     pitch, roll = rng.standard_t(8, 2) * tilt_sd
     slope = eye_m * math.exp(rng.normal(0, 0.12)) / range_m + pitch * np.cos(bearing) + roll * np.sin(bearing)
-    ashore = (queries[:, -1] < 0) & (rng.random(count) < 0.1)
-    slope += ashore * rng.exponential(3, count) / range_m
-    queries[:, :3] = np.column_stack([bearing, slope, range_m])
-    queries[rng.random(count) < 0.04, 3:] *= -1
-    queries[:, 3:-1] *= (rng.random((count, 1)) > 0.15) * (rng.random() > 0.15)
-    queries[:, 3:] *= rng.random() > 0.45
+    ashore = (queries[:, QueryRow.IS_BUOY] < 0) & (rng.random(count) < 0.1)
+    slope += np.where(ashore, rng.exponential(3, count), 0) / range_m
+    queries[:, QueryRow.GEOMETRY] = np.column_stack([bearing, slope, range_m])
+
+    # A chart may be wrong about a mark's looks, or leave out one mark's colours, every mark's, or all traits.
+    queries[rng.random(count) < 0.04, QueryRow.TRAITS] *= -1
+    queries[rng.random(count) <= 0.15, QueryRow.COLOURS] = 0
+    if rng.random() <= 0.15:
+        queries[:, QueryRow.COLOURS] = 0
+    if rng.random() <= 0.45:
+        queries[:, QueryRow.TRAITS] = 0
 
 
 def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
     detector = Detector(model, ONE_CORE)
-    scenery, errors, scenes = Scenery(RandomGenerator(seed)), SensorSigmas.of(VesselConfig()), []
+    scenery = Scenery(RandomGenerator(seed))
+    sigmas = SensorSigmas.of(VesselConfig())
+    scenes = []
     for _ in range(count):
         view = random_view(scenery.rng)
         taken = render_still(scenery, view)
         shown = taken.marks
         bearing = -np.array([each.prop.azimuth_rad for each in shown])
         range_m = np.array([each.prop.range_m for each in shown])
-        candidates = detector.find(taken.picture, view, errors.tilt_rad, bearing).marks
+        candidates = detector.find(taken.picture, view, sigmas.tilt_rad, bearing).marks
         if len(candidates):
             looks = np.array([traits(each.prop.mark) for each in shown if each.prop.mark]).reshape(-1, len(TRAITS))
             scenes.append(
@@ -126,7 +149,7 @@ def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
                     fusion_inputs.query_rows(view, bearing, view.waterline_slope(range_m), range_m, looks),
                     np.array([each.visible for each in shown], bool),
                     iou(np.array([each.box for each in shown]).reshape(-1, 1, 4), candidates.boxes),
-                    fusion_inputs.setting_row(view, errors),
+                    fusion_inputs.setting_row(view, sigmas),
                     view.mount.height_m,
                 )
             )

@@ -9,7 +9,7 @@ import numpy as np
 from vision_chart_assoc.association.paper_model import fit_frame
 from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.learning.paper.networks import Architecture
+from vision_chart_assoc.learning.paper.networks import CENTRE, SIZE, Architecture
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Example:
 
 class Examples:
     def __init__(self, folder: AtonFolder, architecture: Architecture) -> None:
-        self._folder, self._architecture = folder, architecture
+        self._folder = folder
+        self._architecture = architecture
         self.samples = [sample for sample in map(folder.read, folder.stems) if len(sample.queries)]
         self._pool = ThreadPoolExecutor(8)
 
@@ -41,13 +42,12 @@ class Examples:
 
         def load(index: int, seed: int) -> Example:
             example = self._example(index)
-            return (
-                augment(np.random.default_rng(seed), example, self._architecture.baseline, published)
-                if rng
-                else example
-            )
+            if rng is None:
+                return example
+            return augment(np.random.default_rng(seed), example, self._architecture.baseline, published)
 
-        examples = list(self._pool.map(load, indices, rng.integers(2**62, size=len(indices)) if rng else indices))
+        seeds = rng.integers(2**62, size=len(indices)) if rng else np.zeros_like(indices)
+        examples = list(self._pool.map(load, indices, seeds))
         most = max(len(each.queries) for each in examples)
 
         def padded(tables: list[np.ndarray]) -> np.ndarray:
@@ -94,18 +94,21 @@ def _flip(rng: np.random.Generator, example: Example, across_m: float, published
     queries = np.column_stack(
         [np.maximum(distance_m + along, 1), -bearing_deg + np.degrees(np.arctan2(across, distance_m))]
     )
-    boxes, imu = example.boxes * (-1, 1, 1, 1) + (1, 0, 0, 0), example.imu * (1 if published else -1, 1, 1)
+    centre_x, *others = example.boxes.T
+    boxes = np.column_stack([1 - centre_x, *others])
+    roll, pitch, heading = example.imu
+    imu = np.array([roll if published else -roll, pitch, heading])
     return replace(example, frame=cv2.flip(example.frame, 1), queries=queries, boxes=boxes, imu=imu)
 
 
 def _crop(rng: np.random.Generator, example: Example, published: bool) -> Example:
     share = rng.uniform(0.5, 1)
     corner = rng.uniform(0, 1 - share, 2)
-    centres = (example.boxes[:, :2] - corner) / share
+    centres = (example.boxes[:, CENTRE] - corner) / share
     labelled = example.labelled & ((centres >= 0) & (centres <= 1)).all(axis=1)
     if example.labelled.any() and not labelled.any():
         return example
-    corners = box.from_centres(centres, example.boxes[:, 2:] / share).clip(0, 1)
+    corners = box.from_centres(centres, example.boxes[:, SIZE] / share).clip(0, 1)
     size = example.frame.shape[1::-1]
     to_source = np.column_stack([np.eye(2) * share, corner * size + (share - 1) / 2])
     frame = cv2.warpAffine(

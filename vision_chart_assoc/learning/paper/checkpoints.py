@@ -45,7 +45,8 @@ def import_checkpoint(detr_path: Path, query_mlp_path: Path | None, out: Path) -
         raise InputError(f"{detr_path} is the baseline, which takes no QueryMLP. Leave out --query-mlp.")
     if network.query_mlp and query_mlp_path:
         load_weights(network.query_mlp, read_state(query_mlp_path), query_mlp_path)
-    write_model(network, ATON_CAMERA, -0.5 if network.query_mlp else -0.25, f"imported from {detr_path.name}", out)
+    logit_bias = -0.5 if network.query_mlp else -0.25
+    write_model(network, ATON_CAMERA, logit_bias, f"imported from {detr_path.name}", out)
 
 
 def write_model(network: PaperNetwork, camera: Camera, logit_bias: float, trained_on: str, out: Path) -> None:

@@ -12,6 +12,13 @@ from torchvision.ops import FrozenBatchNorm2d
 from vision_chart_assoc.learning.horizon.layers import conv
 from vision_chart_assoc.learning.paper.transformer import Transformer
 
+LOGIT = 0
+BOX = slice(1, 5)
+"""The columns of the DETR's answer to a query."""
+CENTRE = slice(0, 2)
+SIZE = slice(2, 4)
+"""The columns of a box, in shares of the frame."""
+
 
 class PublishedQueryMlp(nn.Module):
     """(N, 2) distance and bearing and (N, 3) ATON `imu` columns, to the waterline point in shares of the frame."""
@@ -22,9 +29,12 @@ class PublishedQueryMlp(nn.Module):
         self.net = nn.Sequential(*(part for layer in hidden for part in layer), nn.Linear(128, 2), nn.Sigmoid())
 
     def forward(self, queries: torch.Tensor, imu: torch.Tensor) -> torch.Tensor:
-        km = queries[:, :1] / 1000
-        nearness = (1 / km.clamp(min=0.001)).clamp(0.0, 10.0)
-        return self.net(torch.cat([km, nearness, queries[:, 1:] / 180, imu[:, :2] / 10, imu[:, 2:] / 180], dim=1))
+        distance_m, bearing_deg = queries.unbind(1)
+        roll_deg, pitch_deg, heading_deg = imu.unbind(1)
+        km = distance_m / 1000
+        inverse_km = (1 / km.clamp(min=0.001)).clamp(0.0, 10.0)
+        features = [km, inverse_km, bearing_deg / 180, roll_deg / 10, pitch_deg / 10, heading_deg / 180]
+        return self.net(torch.stack(features, dim=1))
 
 
 @dataclass(frozen=True)
@@ -57,18 +67,21 @@ class Detr(nn.Module):
             body: nn.Module = nn.Sequential(
                 conv(3, 16, 2), conv(16, 24, 2), conv(24, 48, 2), conv(48, 64, 2), conv(64, 64)
             )
-            channels, width = 64, 64
+            channels = 64
+            width = 64
             self.transformer = Transformer(width, 4, 128, (1, 3), 0.0)
         else:
             body = nn.Sequential(OrderedDict(list(resnet50(norm_layer=FrozenBatchNorm2d).named_children())[:-2]))
             for name, parameter in body.named_parameters():
                 parameter.requires_grad = name.startswith(("layer2", "layer3", "layer4"))
-            channels, width = 2048, 256
+            channels = 2048
+            width = 256
             self.transformer = Transformer(width, 8, 2048, (6, 6), 0.1)
         self.backbone = nn.Sequential(nn.Sequential(OrderedDict(body=body)))
         self.input_proj = nn.Conv2d(channels, width, 1)
         self.query_embed = _Mlp(2 if architecture.baseline else 4, 128, 128, width)
-        self.class_embed, self.bbox_embed = nn.Linear(width, 1), _Mlp(width, width, width, 4)
+        self.class_embed = nn.Linear(width, 1)
+        self.bbox_embed = _Mlp(width, width, width, 4)
 
     def forward(self, images: torch.Tensor, queries: torch.Tensor, real: torch.Tensor | None) -> torch.Tensor:
         """(layers, batch, queries, 5): a logit, then centre and size in shares of the frame."""
@@ -81,7 +94,8 @@ class PaperNetwork(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.architecture, self.detr = architecture, Detr(architecture)
+        self.architecture = architecture
+        self.detr = Detr(architecture)
         self.query_mlp = None if architecture.baseline else PublishedQueryMlp()
 
     def forward(
@@ -98,7 +112,8 @@ class PaperNetwork(nn.Module):
     def all_layers(
         self, frames: torch.Tensor, queries: torch.Tensor, priors: torch.Tensor | None, real: torch.Tensor | None
     ) -> torch.Tensor:
-        scaled = [queries[..., :1] / 1000, queries[..., 1:] / 180]
+        distance_m, bearing_deg = queries.split(1, dim=-1)
+        scaled = [distance_m / 1000, bearing_deg / 180]
         images = frames.permute(0, 3, 1, 2).flip(1).float() / 255
         return self.detr(images, torch.cat(scaled if priors is None else [*scaled, priors], dim=-1), real)
 

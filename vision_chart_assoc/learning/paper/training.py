@@ -16,7 +16,15 @@ from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning import loop
 from vision_chart_assoc.learning.paper.batches import Examples
 from vision_chart_assoc.learning.paper.checkpoints import THRESHOLD, start_from_coco, write_model
-from vision_chart_assoc.learning.paper.networks import Architecture, PaperNetwork, PublishedQueryMlp
+from vision_chart_assoc.learning.paper.networks import (
+    BOX,
+    CENTRE,
+    LOGIT,
+    SIZE,
+    Architecture,
+    PaperNetwork,
+    PublishedQueryMlp,
+)
 from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -44,9 +52,8 @@ def train_query_mlp(
     """The errors are on `val`."""
     device = loop.start_workers()
     network = PublishedQueryMlp().to(device)
-    (queries, imu, points, _), (*val_inputs, val_points, val_sizes) = (
-        loop.to_device(network, *_waterlines(each)) for each in (train, val)
-    )
+    queries, imu, points, _ = loop.to_device(network, *_waterlines(train))
+    *val_inputs, val_points, val_sizes = loop.to_device(network, *_waterlines(val))
 
     def batch_loss(step: loop.Step) -> torch.Tensor:
         chosen = step.share_of_epoch(len(points), _QUERY_MLP_BATCH)
@@ -71,8 +78,10 @@ def train_detr(
     checkpoint: Path,
 ) -> MatchCounts:
     """Writes the model folder, and returns the validation score at the best logit bias."""
-    device, architecture = loop.start_workers(), recipe.architecture
-    examples, val_examples = Examples(train, architecture), Examples(val, architecture)
+    device = loop.start_workers()
+    architecture = recipe.architecture
+    examples = Examples(train, architecture)
+    val_examples = Examples(val, architecture)
     if not len(examples) or not len(val_examples):
         raise InputError(f"{val.path if len(examples) else train.path} has no sample with a query.")
     network = PaperNetwork(architecture)
@@ -88,10 +97,12 @@ def train_detr(
         frames, queries, imu, boxes, labelled, window, real = loop.to_device(network, *batch)
         with torch.autocast(device.type, enabled=False):  # Half precision is coarser than a pixel.
             priors = network.priors(queries, imu)
-        priors = None if priors is None else (priors - window[:, None, :2]) / window[:, None, 2:]
+        if priors is not None:
+            crop_corner, crop_size = window[:, None].split([2, 1], dim=-1)
+            priors = (priors - crop_corner) / crop_size
         loss = detr_loss(network.all_layers(frames, queries, priors, real), boxes, labelled, real)
         if recipe.joint and priors is not None:
-            waterline = boxes[..., :2] + boxes[..., 2:] * boxes.new_tensor([0, 0.5])
+            waterline = boxes[..., CENTRE] + boxes[..., SIZE] * boxes.new_tensor([0, 0.5])
             loss = loss + _WATERLINE_WEIGHT * (priors - waterline).abs()[labelled].sum() / labelled.sum().clamp(min=1)
         return loss
 
@@ -111,52 +122,48 @@ def train_detr(
         mixed_precision=device.type == "cuda" if recipe.mixed_precision is None else recipe.mixed_precision,
     )
     loop.fit(network, batch_loss, schedule, checkpoint, loop.Validation(validate, epoch))
-    bias, tally = sweep_bias(*_predict(network, val_examples, recipe.batch))
+    bias, counts = sweep_bias(*_predict(network, val_examples, recipe.batch))
     if loop.is_leader():
-        _log.info("Logit bias %+.2f: %s", bias, tally)
+        _log.info("Logit bias %+.2f: %s", bias, counts)
         view = examples.samples[0].view
         camera = (view.camera if view and not train.camera.query_mlp else ATON_CAMERA).resized(*architecture.frame_size)
-        write_model(
-            network.cpu(),
-            camera,
-            bias,
-            f"{len(examples)} frames of {train.path.absolute().name}, {recipe.epochs} epochs",
-            out,
-        )
-    return tally
+        trained_on = f"{len(examples)} frames of {train.path.absolute().name}, {recipe.epochs} epochs"
+        write_model(network.cpu(), camera, bias, trained_on, out)
+    return counts
 
 
 def detr_loss(layers: torch.Tensor, boxes: torch.Tensor, labelled: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
     """Query i answers for label i, at every decoder layer."""
-    loss, truth = layers.new_zeros(()), boxes[labelled]
+    loss = layers.new_zeros(())
+    truth = boxes[labelled]
     for layer in layers:
-        guess = layer[labelled][:, 1:]
-        overlap = generalized_box_iou_loss(
-            *(box_convert(each, "cxcywh", "xyxy") for each in (guess, truth)), reduction="sum"
+        predicted = layer[labelled][:, BOX]
+        giou_loss = generalized_box_iou_loss(
+            *(box_convert(each, "cxcywh", "xyxy") for each in (predicted, truth)), reduction="sum"
         )
-        loss = loss + functional.binary_cross_entropy_with_logits(layer[real][:, 0], labelled[real].float())
-        loss = loss + (3 * (guess - truth).abs().sum() + 7 * overlap) / max(1, len(truth))
+        loss = loss + functional.binary_cross_entropy_with_logits(layer[real][:, LOGIT], labelled[real].float())
+        loss = loss + (3 * (predicted - truth).abs().sum() + 7 * giou_loss) / max(1, len(truth))
     return loss
 
 
 def sweep_bias(logits: np.ndarray, labelled: np.ndarray, iou: np.ndarray) -> tuple[float, MatchCounts]:
-    tallies = {float(bias): MatchCounts() for bias in np.arange(-3, 3.1, 0.25)}
-    for bias, tally in tallies.items():
-        tally.add(biased_scores(logits, bias) >= THRESHOLD, labelled, iou)
-    return max(tallies.items(), key=lambda each: each[1].scores()["overall"])
+    counts_at = {float(bias): MatchCounts() for bias in np.arange(-3, 3.1, 0.25)}
+    for bias, counts in counts_at.items():
+        counts.add(biased_scores(logits, bias) >= THRESHOLD, labelled, iou)
+    best = max(counts_at, key=lambda bias: counts_at[bias].scores()["overall"])
+    return best, counts_at[best]
 
 
 def _predict(network: PaperNetwork, examples: Examples, batch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The logit, the presence of a label, and the IoU of every query."""
     rows = []
     for start in range(0, len(examples), batch):
-        frames, queries, imu, boxes, labelled, _, real = examples.batch(
-            np.arange(start, min(start + batch, len(examples)))
-        )
+        indices = np.arange(start, min(start + batch, len(examples)))
+        frames, queries, imu, boxes, labelled, _, real = examples.batch(indices)
         with torch.no_grad():
             output = network(*loop.to_device(network, frames, queries, imu, real)).cpu().numpy()[real]
-        guess, truth = (box.from_centres(each[:, :2], each[:, 2:]) for each in (output[:, 1:], boxes[real]))
-        rows.append((output[:, 0], labelled[real], box.iou(guess, truth)))
+        predicted, truth = (box.from_centres(each[:, CENTRE], each[:, SIZE]) for each in (output[:, BOX], boxes[real]))
+        rows.append((output[:, LOGIT], labelled[real], box.iou(predicted, truth)))
     logits, labelled, iou = map(np.concatenate, zip(*rows, strict=True))
     return logits, labelled, iou
 
@@ -169,9 +176,8 @@ def _waterlines(folder: AtonFolder) -> list[np.ndarray]:
         for range_m, bearing_rad, point in zip(
             queries.range_m, queries.bearing_rad, box.waterlines(boxes), strict=True
         ):
-            rows.append(
-                ((range_m, np.degrees(bearing_rad)), sample.attitude.to_aton(), point / sample.size, sample.size)
-            )
+            query = (range_m, np.degrees(bearing_rad))
+            rows.append((query, sample.attitude.to_aton(), point / sample.size, sample.size))
     if len(rows) < 8:
         raise InputError(f"{folder.path} has {len(rows)} labels, and QueryMLP needs at least 8.")
     return [np.array(column, np.float32) for column in zip(*rows, strict=True)]
