@@ -46,17 +46,17 @@ def evaluate(arguments: argparse.Namespace) -> None:
     """Score a model on a labelled ATON-layout folder."""
     from vision_chart_assoc.evaluation.folders import (
         DISTANCE_BIN_M,
+        count_matches,
+        matches_by_distance,
+        matches_by_height,
         score_scenes,
-        tally,
-        tally_by_distance,
-        tally_by_height,
     )
     from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 
     folder, unscored = _run(arguments, labelled=True)
     scenes = SceneCounts()
     outcomes = list(score_scenes(folder, unscored, scenes))
-    total = tally(outcomes)
+    total = count_matches(outcomes)
     if arguments.report:
         from vision_chart_assoc.evaluation.folder_report import write_report
 
@@ -68,12 +68,12 @@ def evaluate(arguments: argparse.Namespace) -> None:
     for name, value in {**total.scores(), "identity accuracy": total.identity_accuracy, **scenes.scores()}.items():
         print(f"{name:<18} {value:.4f}")
     print(f"\n{'distance (m)':<14}{'labels':>7}{'F1':>8}{'mIoU':>8}")
-    for edge, each in tally_by_distance(outcomes).items():
+    for edge, each in matches_by_distance(outcomes).items():
         span = f"{edge}-{edge + DISTANCE_BIN_M}"
         scores = each.scores()
         print(f"{span:<14}{each.labelled:>7}{scores['f1']:>8.3f}{scores['miou']:>8.3f}")
     print(f"\n{'height (px)':<14}{'labels':>7}{'recall':>8}{'mIoU':>8}")
-    for edge, each in tally_by_height(outcomes).items():
+    for edge, each in matches_by_height(outcomes).items():
         scores = each.scores()
         print(f"{f'from {edge}':<14}{each.labelled:>7}{scores['recall']:>8.3f}{scores['miou']:>8.3f}")
 

@@ -42,8 +42,8 @@ def replay(arguments: argparse.Namespace) -> None:
     refuse_to_overwrite([arguments.out / name for name in runner.OUTPUTS], files)
     labels = truth_by_stamp(arguments.truth) if arguments.truth else None
     log, findings = runner.replay(playback, arguments.out, labels, video=not arguments.no_video)
-    for spell in findings.spells.values():
-        print(spell, file=sys.stderr)
+    for span in findings.spans.values():
+        print(span, file=sys.stderr)
     if not log.valid_frames:
         raise InputError(f"No frame had valid inputs. {log.last_reason}")
     if labels and not log.scored_frames:
@@ -65,13 +65,13 @@ def doctor(arguments: argparse.Namespace) -> None:
 
 def extract(arguments: argparse.Namespace) -> None:
     """Write sampled frames of a recording as a folder to label, or take the labels back into it."""
-    from vision_chart_assoc.datasets import extraction
+    from vision_chart_assoc.datasets import coco, extraction
 
     if bool(arguments.input) == bool(arguments.coco):
         raise InputError("Give either a recording to extract from, or --coco with the corrected labels.")
     if arguments.coco:
-        count = extraction.import_coco(arguments.coco, arguments.out)
+        count = coco.import_coco(arguments.coco, arguments.out)
         print(f"Labels for {count} frames written to {arguments.out / 'labels'}")
     else:
         count = extraction.extract(options.open_recording(arguments.input, arguments), arguments.out, arguments.every)
-        print(f"{count} frames written to {arguments.out}. Correct the suggested boxes in its {extraction.COCO_FILE}.")
+        print(f"{count} frames written to {arguments.out}. Correct the suggested boxes in its {coco.COCO_FILE}.")

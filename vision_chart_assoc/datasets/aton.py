@@ -22,7 +22,8 @@ from vision_chart_assoc.sensors.images import LARGEST_PX
 from vision_chart_assoc.sensors.mounts import Mounts
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text, read_yaml
+from vision_chart_assoc.util.files import read_text
+from vision_chart_assoc.util.yaml_files import read_yaml
 
 _COLUMNS = {
     "queries": "id distance_m bearing_deg lat lon",
@@ -56,17 +57,26 @@ class AtonFolder:
     """The camera comes from `config`, else from the folder's own vessel.yaml, else from cameras/."""
 
     def __init__(self, folder: Path, labelled: bool, config: str | Path | None = None, camera: str = "") -> None:
-        self.path, self._labelled = folder, labelled
+        self.path = folder
+        self._labelled = labelled
         self.config = config_for(folder, config)
         self.camera = self.config.cameras[self.config.camera_name(camera)]
         self._images: dict[str, Path] = {}
         for path in sorted((folder / "images").glob("[!.]*")):
-            if path.suffix.lower() in _IMAGE_SUFFIXES and self._images.setdefault(path.stem, path) != path:
+            if path.suffix.lower() not in _IMAGE_SUFFIXES:
+                continue
+            if path.stem in self._images:
                 raise InputError(f"{path} and {self._images[path.stem].name} are both sample {path.stem}: keep one.")
+            self._images[path.stem] = path
         if not self._images:
             raise InputError(f"{folder / 'images'} holds no PNG or JPEG images, so this is not an ATON-layout folder.")
         self._camera_files = (folder / "cameras").is_dir() and not self.camera.has_lens
-        for table in ["queries", "imu"] + ["labels"] * labelled + ["cameras"] * self._camera_files:
+        tables = ["queries", "imu"]
+        if labelled:
+            tables.append("labels")
+        if self._camera_files:
+            tables.append("cameras")
+        for table in tables:
             stems = {path.stem for path in (folder / table).glob("[!.]*.txt")}
             if missing := self._images.keys() - stems:
                 raise InputError(f"{folder / table / min(missing)}.txt is missing. It holds '{_COLUMNS[table]}'.")
@@ -93,19 +103,18 @@ class AtonFolder:
         if not self._path(table, sample.stem).is_file():
             return None
         rows = self._rows(table, sample.stem)
-        return np.array([_box(place, row[1:], np.array(sample.size)) for place, row in rows]).reshape(-1, 4)
+        return np.array([_box(place, shares, np.array(sample.size)) for place, (_, *shares) in rows]).reshape(-1, 4)
 
     def mask(self, sample: Sample) -> np.ndarray | None:
         """0 for an obstacle, 1 for water, 2 for sky, and any other value for unknown."""
-        if not (path := self.path / "masks" / f"{sample.stem}.png").is_file():
+        path = self.path / "masks" / f"{sample.stem}.png"
+        if not path.is_file():
             return None
+        mask = None
         try:
             with Image.open(path) as image:
-                mask = (
-                    np.asarray(image if image.mode == "P" else image.convert("L"))
-                    if image.size == sample.size
-                    else None
-                )
+                if image.size == sample.size:
+                    mask = np.asarray(image if image.mode == "P" else image.convert("L"))
         except (OSError, Image.DecompressionBombError) as error:
             raise InputError(f"{path} cannot be read as an image.") from error
         if mask is None or not np.isin(mask, (0, 1, 2, 4, 255)).all():
@@ -118,19 +127,20 @@ class AtonFolder:
     def read(self, stem: str, with_labels: bool = False) -> Sample:
         """All but the pixels."""
         size = self._size(stem)
-        attitude, queries = Attitude.from_aton(*self._single_row("imu", stem)), self._queries(stem)
+        attitude = Attitude.from_aton(*self._single_row("imu", stem))
+        queries = self._queries(stem)
         labels = self._labels(stem, queries, np.array(size)) if self._labelled or with_labels else {}
         return Sample(stem, size, attitude, queries, labels, self._view(stem, size, attitude))
 
     def _size(self, stem: str) -> tuple[int, int]:
         try:
             with Image.open(self._images[stem]) as image:
-                size = image.size
+                width, height = image.size
         except (OSError, Image.DecompressionBombError) as error:
             raise InputError(f"{self._images[stem]} cannot be read as an image.") from error
-        if max(size) > LARGEST_PX:
-            raise InputError(f"{self._images[stem]} is {size[0]}x{size[1]}, and the limit is {LARGEST_PX} a side.")
-        return size
+        if max(width, height) > LARGEST_PX:
+            raise InputError(f"{self._images[stem]} is {width}x{height}, and the limit is {LARGEST_PX} a side.")
+        return width, height
 
     def _view(self, stem: str, size: tuple[int, int], attitude: Attitude) -> View | None:
         if self._camera_files:
@@ -143,22 +153,25 @@ class AtonFolder:
         if not self.camera.has_lens:
             return None
         try:
-            return View(configured_camera(self.camera, *size), Mounts("").camera("", self.camera)[0], attitude)
+            camera = configured_camera(self.camera, *size)
+            mount, _ = Mounts("").camera("", self.camera)
         except UnusableError as error:
             raise InputError(f"{self._images[stem]}: {error.finding.detail}.") from error
+        return View(camera, mount, attitude)
 
     def _queries(self, stem: str) -> Queries:
-        rows = self._rows_by_id("queries", stem)
-        for place, (distance_m, *_) in rows.values():
+        marks, ranges_m, bearings_deg = [], [], []
+        for id_, (place, (distance_m, bearing_deg, lat, lon)) in self._rows_by_id("queries", stem).items():
             if distance_m < 0:
                 raise InputError(f"{place}: the distance is negative.")
-        table = np.array([row for _, row in rows.values()]).reshape(-1, 4)
-        return Queries(
-            [Mark(id_, row[2], row[3]) for id_, (_, row) in rows.items()], table[:, 0], np.radians(table[:, 1])
-        )
+            marks.append(Mark(id_, lat, lon))
+            ranges_m.append(distance_m)
+            bearings_deg.append(bearing_deg)
+        return Queries(marks, np.array(ranges_m), np.radians(bearings_deg))
 
     def _labels(self, stem: str, queries: Queries, size: np.ndarray) -> dict[str, np.ndarray]:
-        labels, known = {}, {mark.id for mark in queries.marks}
+        labels = {}
+        known = {mark.id for mark in queries.marks}
         for id_, (place, row) in self._rows_by_id("labels", stem).items():
             if id_ not in known:
                 raise InputError(f"{place}: there is no query {id_} in {self._path('queries', stem)}.")
@@ -177,17 +190,22 @@ class AtonFolder:
         rows = self._rows(table, stem)
         if len(rows) != 1:
             raise InputError(f"{self._path(table, stem)} has {len(rows)} rows, and needs one: '{_COLUMNS[table]}'.")
-        return rows[0][1]
+        ((_, values),) = rows
+        return values
 
     def _rows(self, table: str, stem: str) -> list[tuple[str, list[float]]]:
         """Each row with its place, for messages."""
-        path, count, rows = self._path(table, stem), len(_COLUMNS[table].split()), []
+        path = self._path(table, stem)
+        count = len(_COLUMNS[table].split())
+        rows = []
         for number, line in enumerate(read_text(path).splitlines(), start=1):
             if not line.strip():
                 continue
             words = line.split()
+            if table == "imu":  # More columns may follow, such as the position.
+                words = words[:count]
             try:
-                values = [float(word) for word in (words[:count] if table == "imu" else words)]
+                values = [float(word) for word in words]
             except ValueError:
                 values = []
             if len(values) != count or not all(map(math.isfinite, values)):
@@ -200,17 +218,19 @@ class AtonFolder:
 
 
 def _box(place: str, row: list[float], size: np.ndarray) -> np.ndarray:
-    if min(row[2:]) < 0 or max(row) > 1.5:
+    x, y, width, height = row
+    if min(width, height) < 0 or max(row) > 1.5:
         raise InputError(f"{place}: a box is centre and size as shares of the frame, from 0 to 1.")
-    return from_centres(size * row[:2], size * row[2:])
+    return from_centres(size * (x, y), size * (width, height))
 
 
 def read_data_set(path: Path) -> dict[str, Path]:
     """The folders that a dataset.yaml names. There must be `train` and `val`."""
     path = path / "dataset.yaml" if path.is_dir() else path
     content = read_yaml(path)
-    if missing := [split for split in ("train", "val") if not content.get(split)]:
-        raise InputError(f"{path} names no '{missing[0]}' folder.")
+    for split in ("train", "val"):
+        if not content.get(split):
+            raise InputError(f"{path} names no '{split}' folder.")
     return {
         split: path.parent / Path(str(content[split])).expanduser()
         for split in ("train", "val", "test")

@@ -16,13 +16,9 @@ def write_sample(
     folder: Path, stem: str, image: np.ndarray, attitude: Attitude, position: tuple[float, float], queries: Queries
 ) -> None:
     write_picture(folder, "images", stem, image)
-    rows = zip(queries.range_m, np.degrees(queries.bearing_rad), queries.marks, strict=True)
-    write_rows(
-        folder,
-        "queries",
-        stem,
-        ((id_, range_m, bearing, *mark.position) for id_, (range_m, bearing, mark) in enumerate(rows)),
-    )
+    columns = zip(queries.range_m, np.degrees(queries.bearing_rad), queries.marks, strict=True)
+    rows = [(id_, range_m, bearing_deg, *mark.position) for id_, (range_m, bearing_deg, mark) in enumerate(columns)]
+    write_rows(folder, "queries", stem, rows)
     write_rows(folder, "imu", stem, [(*attitude.to_aton(), *position)])
 
 
@@ -34,15 +30,17 @@ def write_labels(folder: Path, stem: str, size: tuple[int, int], boxes: Mapping[
 def write_boxes(
     folder: Path, table: str, stem: str, size: tuple[int, int], rows: Iterable[tuple[int, np.ndarray]]
 ) -> None:
-    write_rows(folder, table, stem, ((first, *box.centres(at) / size, *box.sizes(at) / size) for first, at in rows))
+    """Each row is a query id or a class, and a box in pixels."""
+    shares = [(key, *box.centres(edges) / size, *box.sizes(edges) / size) for key, edges in rows]
+    write_rows(folder, table, stem, shares)
 
 
 def write_picture(folder: Path, kind: str, stem: str, image: np.ndarray) -> None:
     (folder / kind).mkdir(parents=True, exist_ok=True)
-    (folder / kind / f"{stem}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
+    _, png = cv2.imencode(".png", image)
+    (folder / kind / f"{stem}.png").write_bytes(png.tobytes())
 
 
 def write_rows(folder: Path, table: str, stem: str, rows: Iterable[Iterable[float]]) -> None:
-    write_text(
-        folder / table / f"{stem}.txt", "".join(" ".join(f"{value:.10g}" for value in row) + "\n" for row in rows)
-    )
+    lines = (" ".join(f"{value:.10g}" for value in row) + "\n" for row in rows)
+    write_text(folder / table / f"{stem}.txt", "".join(lines))

@@ -13,7 +13,8 @@ from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import read_text, write_text
 
-_INDEX_FILE, _INDEX_FORMAT = "frames.json", 1
+_INDEX_FILE = "frames.json"
+_INDEX_FORMAT = 1
 
 
 def write_camera(folder: Path, view: View, query_mlp: QueryMlp | None, config: VesselConfig) -> None:

@@ -21,7 +21,10 @@ from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.voyage import START, Plan, Voyage
 from vision_chart_assoc.tracking.tracker import Tracker
 
-_FIRST_SEED, SETTLING_FRAMES = 900, 30
+SETTLING_FRAMES = 30
+_FIRST_SEED = 900
+_WARM_UP_CALLS = 2
+_FARTHEST_M = 900
 _IN_VIEW_RAD = math.radians(28)
 
 
@@ -42,7 +45,8 @@ class Timing:
 
     @classmethod
     def of(cls, seconds: list[float]) -> "Timing":
-        return cls(float(np.mean(seconds)) * 1000, *(np.percentile(seconds, [50, 99]) * 1000).tolist())
+        median_s, p99_s = np.percentile(seconds, [50, 99]).tolist()
+        return cls(float(np.mean(seconds)) * 1000, median_s * 1000, p99_s * 1000)
 
     def __str__(self) -> str:
         return f"mean {self.mean_ms:.2f} ms, median {self.median_ms:.2f}, 99th percentile {self.p99_ms:.2f}"
@@ -58,24 +62,30 @@ class PipelineTiming:
 
 def render_shots(plan: Plan, queries: int, voyages: int, frames: int) -> list[Shot]:
     """Each voyage starts with exactly `queries` marks in view: the nearest real ones, then invented ones."""
-    shots, rng = [], np.random.default_rng(0)
+    shots = []
+    rng = np.random.default_rng(0)
     for seed in range(voyages):
         voyage = Voyage(replace(plan, seconds=30, seed=_FIRST_SEED + seed))
-        heading_rad, start = voyage.motion.attitude(0).heading_rad, voyage.position(0, vessel.ANTENNA)
-        real = Queries.towards(voyage.marks.marks, *start, heading_rad)
-        order = np.argsort(real.range_m)
-        marks = list(
-            real.take(order[((abs(real.bearing_rad) < _IN_VIEW_RAD) & (real.range_m < 900))[order]]).marks[:queries]
-        )
-        while len(marks) < queries:
-            azimuth, range_m = heading_rad + rng.uniform(-1, 1) * _IN_VIEW_RAD, rng.uniform(100, 900)
-            marks.append(
-                Mark(f"extra-{len(marks)}", *displace(*start, range_m * math.sin(azimuth), range_m * math.cos(azimuth)))
-            )
+        marks = MarkList("bench", tuple(_marks_in_view(voyage, queries, rng)))
         for time_s in (np.arange(frames) / plan.rate_hz).tolist():
-            pose = voyage.motion.measured_attitude(time_s), voyage.position(time_s, vessel.ANTENNA)
-            shots.append(Shot(time_s, voyage.frame(time_s)[0], *pose, MarkList("bench", tuple(marks))))
+            image, _ = voyage.frame(time_s)
+            attitude = voyage.motion.measured_attitude(time_s)
+            shots.append(Shot(time_s, image, attitude, voyage.position(time_s, vessel.ANTENNA), marks))
     return shots
+
+
+def _marks_in_view(voyage: Voyage, count: int, rng: np.random.Generator) -> list[Mark]:
+    heading_rad = voyage.motion.attitude(0).heading_rad
+    start = voyage.position(0, vessel.ANTENNA)
+    real = Queries.towards(voyage.marks.marks, *start, heading_rad)
+    in_view = (abs(real.bearing_rad) < _IN_VIEW_RAD) & (real.range_m < _FARTHEST_M)
+    marks = [real.marks[row] for row in np.argsort(real.range_m) if in_view[row]][:count]
+    while len(marks) < count:
+        azimuth_rad = heading_rad + rng.uniform(-1, 1) * _IN_VIEW_RAD
+        range_m = rng.uniform(100, _FARTHEST_M)
+        position = displace(*start, range_m * math.sin(azimuth_rad), range_m * math.cos(azimuth_rad))
+        marks.append(Mark(f"extra-{len(marks)}", *position))
+    return marks
 
 
 def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> PipelineTiming:
@@ -125,8 +135,8 @@ def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> Pipel
 
 def time_calls(call: Callable[[], Any], repeats: int) -> Timing:
     seconds = []
-    for _ in range(repeats + 2):
+    for _ in range(_WARM_UP_CALLS + repeats):
         began_s = time.perf_counter()
         call()
         seconds.append(time.perf_counter() - began_s)
-    return Timing.of(seconds[2:])
+    return Timing.of(seconds[_WARM_UP_CALLS:])

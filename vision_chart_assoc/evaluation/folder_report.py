@@ -13,37 +13,48 @@ from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.drawing.labels import Label, pixel
 from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.drawing.style import WHITE
-from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, Outcome, tally, tally_by_distance
+from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, Outcome, count_matches, matches_by_distance
 from vision_chart_assoc.evaluation.metrics import precision_recall
+from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.results import NOWHERE, Detection, FrameResult, Status
 from vision_chart_assoc.util.files import replacing, write_text
 
 _WORST_FRAMES = 12
 _TRUTH_COLOUR = (0, 220, 255)
-_HALF_VIEW_RAD, _PICTURE_WIDTH_PX = 0.96, 960
+_HALF_VIEW_RAD = 0.96
+_PICTURE_WIDTH_PX = 960
 
 
 def write_report(folder: AtonFolder, outcomes: list[Outcome], out: Path) -> None:
-    total = tally(outcomes)
+    total = count_matches(outcomes)
     details: dict[str, Any] = {**total.scores(), "identity_accuracy": total.identity_accuracy}
     details["by_distance"] = [
         {"from_m": edge, "to_m": edge + DISTANCE_BIN_M, "labels": each.labelled, **each.scores()}
-        for edge, each in tally_by_distance(outcomes).items()
+        for edge, each in matches_by_distance(outcomes).items()
     ]
     write_text(out / "scores.json", json.dumps(details, indent=2) + "\n")
     _plot(outcomes, total.scores(), out / "precision_recall.png")
-    faults = {
-        each.sample.stem: (one := tally([each])).named + one.labelled - 2 * one.hits + one.wrong for each in outcomes
-    }
-    for rank, each in enumerate(sorted(outcomes, key=lambda each: -faults[each.sample.stem])[:_WORST_FRAMES], start=1):
+    worst = sorted(outcomes, key=_mistakes, reverse=True)[:_WORST_FRAMES]
+    for rank, outcome in enumerate(worst, start=1):
+        # Writing nothing removes a picture that an earlier report left.
         with replacing(out / f"worst_{rank:02}.png") as scratch:
-            if faults[each.sample.stem]:
-                scratch.write_bytes(cv2.imencode(".png", _picture(folder.image(each.sample.stem), each))[1].tobytes())
+            if _mistakes(outcome):
+                _, png = cv2.imencode(".png", _picture(folder.image(outcome.sample.stem), outcome))
+                scratch.write_bytes(png.tobytes())
+
+
+def _mistakes(outcome: Outcome) -> int:
+    """False positives and false negatives, and once more for each wrong name."""
+    counts = count_matches([outcome])
+    return (counts.named - counts.hits) + (counts.labelled - counts.hits) + counts.wrong
 
 
 def _plot(outcomes: list[Outcome], shipped: dict[str, float], path: Path) -> None:
-    columns = zip(*((each.found.scores, each.labelled, each.iou) for each in outcomes), strict=True)
-    precision, recall = precision_recall(*map(np.concatenate, columns))
+    precision, recall = precision_recall(
+        np.concatenate([each.found.scores for each in outcomes]),
+        np.concatenate([each.labelled for each in outcomes]),
+        np.concatenate([each.iou for each in outcomes]),
+    )
     figure = Figure((5.5, 4.5), layout="tight")
     axes = figure.add_subplot(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02), title="At IoU 0.5")
     axes.plot(recall, precision)
@@ -55,27 +66,33 @@ def _plot(outcomes: list[Outcome], shipped: dict[str, float], path: Path) -> Non
 
 
 def _picture(image: np.ndarray, outcome: Outcome) -> np.ndarray:
-    sample, found, zoom = outcome.sample, outcome.found, _PICTURE_WIDTH_PX / image.shape[1]
+    zoom = _PICTURE_WIDTH_PX / image.shape[1]
     image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
-    detections = []
-    for index, mark in enumerate(sample.queries.marks):
-        truth = sample.labels.get(mark.id)
-        if truth is not None:
-            cv2.rectangle(image, pixel(truth[:2] * zoom), pixel(truth[2:] * zoom), _TRUTH_COLOUR)
-        if found.visible[index] or truth is not None:
-            at = (found.boxes[index] if found.visible[index] or truth is None else truth) * zoom
-            note = "no label" if truth is None else f"IoU {outcome.iou[index] * found.visible[index]:.2f}"
-            named = Mark(mark.id, mark.lat, mark.lon, f"#{mark.id} score {found.scores[index]:.2f}, {note}")
-            where = sample.queries.range_m[index], sample.queries.bearing_rad[index], ((at[0] + at[2]) / 2, at[3])
-            detections.append(
-                Detection(
-                    named,
-                    Status.SEEN if found.visible[index] else Status.UNSEEN,
-                    *where,
-                    box=tuple(at) if found.visible[index] else NOWHERE,
-                )
-            )
-    picture = draw_overlay(image, FrameResult(0.0, "", tuple(detections), view_rad=(-_HALF_VIEW_RAD, _HALF_VIEW_RAD)))
-    key = Label([(f"Sample {sample.stem}", WHITE), ("Truth", _TRUTH_COLOUR), ("Prediction", WHITE)], 1.0)
-    key.draw(picture, np.array([0, len(picture) - key.size[1]]))
+    for label in outcome.labels[outcome.labelled]:
+        top_left, bottom_right = label.reshape(2, 2) * zoom
+        cv2.rectangle(image, pixel(top_left), pixel(bottom_right), _TRUTH_COLOUR)
+    shown = np.flatnonzero(outcome.found.visible | outcome.labelled)
+    detections = tuple(_detection(outcome, query, zoom) for query in shown.tolist())
+    picture = draw_overlay(image, FrameResult(0.0, detections=detections, view_rad=(-_HALF_VIEW_RAD, _HALF_VIEW_RAD)))
+    key = Label([(f"Sample {outcome.sample.stem}", WHITE), ("Truth", _TRUTH_COLOUR), ("Prediction", WHITE)], 1.0)
+    _, key_height = key.size
+    key.draw(picture, np.array([0, len(picture) - key_height]))
     return picture
+
+
+def _detection(outcome: Outcome, query: int, zoom: float) -> Detection:
+    """For the overlay to draw, with the score and the IoU in place of a name."""
+    queries = outcome.sample.queries
+    mark = queries.marks[query]
+    named = outcome.found.visible[query]
+    edges = (outcome.found.boxes if named else outcome.labels)[query] * zoom
+    iou = outcome.iou[query] if named else 0.0
+    note = f"IoU {iou:.2f}" if outcome.labelled[query] else "no label"
+    return Detection(
+        Mark(mark.id, mark.lat, mark.lon, f"#{mark.id} score {outcome.found.scores[query]:.2f}, {note}"),
+        Status.SEEN if named else Status.UNSEEN,
+        queries.range_m[query],
+        queries.bearing_rad[query],
+        predicted=tuple(box.waterlines(edges)),
+        box=tuple(edges) if named else NOWHERE,
+    )

@@ -13,7 +13,7 @@ from vision_chart_assoc.association.paper_model import PaperModel
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.datasets.aton import AtonFolder, Sample
-from vision_chart_assoc.evaluation.metrics import MatchCounts
+from vision_chart_assoc.evaluation.metrics import MatchCounts, boxes_in_order
 from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.util.errors import InputError
@@ -31,12 +31,17 @@ class Outcome:
         return np.array([mark.id in self.sample.labels for mark in self.sample.queries.marks], bool)
 
     @property
+    def labels(self) -> np.ndarray:
+        """One box for each query, which is empty where it has no label."""
+        return boxes_in_order(self.sample.labels, (mark.id for mark in self.sample.queries.marks))
+
+    @property
     def iou(self) -> np.ndarray:
-        truth = [self.sample.labels.get(mark.id, np.zeros(4)) for mark in self.sample.queries.marks]
-        return box.iou(self.found.boxes, np.reshape(truth, (-1, 4)))
+        return box.iou(self.found.boxes, self.labels)
 
     def record(self) -> dict[str, Any]:
-        found, size = self.found, self.sample.size
+        found = self.found
+        size = self.sample.size
         boxes = np.hstack([box.centres(found.boxes) / size, box.sizes(found.boxes) / size])
         marks = zip(
             self.sample.queries.marks, found.scores.tolist(), found.visible.tolist(), boxes.tolist(), strict=True
@@ -44,7 +49,8 @@ class Outcome:
         return {
             "sample": self.sample.stem,
             "marks": [
-                {"id": int(mark.id), "score": score, "visible": seen, "box": at} for mark, score, seen, at in marks
+                {"id": int(mark.id), "score": score, "visible": seen, "box": shares}
+                for mark, score, seen, shares in marks
             ],
         }
 
@@ -52,13 +58,12 @@ class Outcome:
 def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
     if not isinstance(model, PaperModel):
         folder.require_camera()
-    errors, query_mlp = (
-        SensorSigmas.of(folder.config),
-        QueryMlp(folder.camera.query_mlp) if folder.camera.query_mlp else None,
-    )
+    sigmas = SensorSigmas.of(folder.config)
+    query_mlp = QueryMlp(folder.camera.query_mlp) if folder.camera.query_mlp else None
     # Every table is read first, so that a fault in the last is not found an hour in.
     for sample in tqdm([folder.read(stem) for stem in folder.stems], unit="frame", disable=None, leave=False):
-        image, view = folder.image(sample.stem), sample.view
+        image = folder.image(sample.stem)
+        view = sample.view
         # What `vca calibrate` fitted to the model's own data set is no reason to warp it.
         if isinstance(model, PaperModel) and (view is None or (query_mlp and model.resembles(view.camera))):
             yield Outcome(sample, model.associate_native(image, sample.attitude, sample.queries))
@@ -68,16 +73,16 @@ def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
             raise InputError(
                 f"{folder.camera.query_mlp} was fitted to another camera than that of sample {sample.stem}."
             )
-        yield Outcome(
-            sample, model.associate(image, view, sample.queries, project(view, sample.queries, query_mlp), errors)
-        )
+        prior = project(view, sample.queries, query_mlp)
+        yield Outcome(sample, model.associate(image, view, sample.queries, prior, sigmas))
 
 
 def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: SceneCounts) -> Iterator[Outcome]:
     """Adds to `scenes` whatever the folder has truth for, and lets go of the bands, which are large."""
     for each in outcomes:
         if detections := each.found.detections:
-            mask, obstacles = folder.mask(each.sample), folder.boxes("obstacles", each.sample)
+            mask = folder.mask(each.sample)
+            obstacles = folder.boxes("obstacles", each.sample)
             if mask is not None:
                 scenes.add_mask(detections.segmentation.mask(), mask)
             if obstacles is not None:
@@ -85,30 +90,35 @@ def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: SceneC
         yield Outcome(each.sample, replace(each.found, detections=None))
 
 
-def tally_by_height(outcomes: list[Outcome]) -> dict[int, MatchCounts]:
-    """Of the labelled marks alone, by the power of two that their height in pixels reaches."""
-    bins: dict[int, MatchCounts] = {}
-    for each in outcomes:
-        named, iou = each.found.visible[each.labelled], each.iou[each.labelled]
-        edges = 2 ** np.log2(box.sizes(each.sample.labelled()[1])[:, 1].clip(4, 64)).astype(int)
-        for edge in np.unique(edges).tolist():
-            bins.setdefault(edge, MatchCounts()).add(named[edges == edge], edges[edges == edge] > 0, iou[edges == edge])
-    return dict(sorted(bins.items()))
-
-
-def tally(outcomes: Iterable[Outcome]) -> MatchCounts:
+def count_matches(outcomes: Iterable[Outcome]) -> MatchCounts:
     total = MatchCounts()
     for each in outcomes:
         total.add(each.found.visible, each.labelled, each.iou)
     return total
 
 
-def tally_by_distance(outcomes: list[Outcome]) -> dict[int, MatchCounts]:
+def matches_by_height(outcomes: Iterable[Outcome]) -> dict[int, MatchCounts]:
+    """Of the labelled marks alone, by the power of two that their height in pixels reaches."""
+    bins: dict[int, MatchCounts] = {}
+    for each in outcomes:
+        edges_px = 2 ** np.log2(box.heights(each.labels).clip(4, 64)).astype(int)
+        _add_to_bins(bins, each, edges_px, each.labelled)
+    return dict(sorted(bins.items()))
+
+
+def matches_by_distance(outcomes: Iterable[Outcome]) -> dict[int, MatchCounts]:
     """By the near edge of each bin."""
     bins: dict[int, MatchCounts] = {}
     for each in outcomes:
-        edges, labelled, iou = each.sample.queries.range_m // DISTANCE_BIN_M * DISTANCE_BIN_M, each.labelled, each.iou
-        for edge in np.unique(edges[labelled | each.found.visible]):
-            inside = edges == edge
-            bins.setdefault(int(edge), MatchCounts()).add(each.found.visible[inside], labelled[inside], iou[inside])
+        edges_m = each.sample.queries.range_m // DISTANCE_BIN_M * DISTANCE_BIN_M
+        _add_to_bins(bins, each, edges_m, each.labelled | each.found.visible)
     return dict(sorted(bins.items()))
+
+
+def _add_to_bins(bins: dict[int, MatchCounts], outcome: Outcome, edges: np.ndarray, counted: np.ndarray) -> None:
+    """For each query, `edges` has its bin, and `counted` whether it belongs in any."""
+    labelled = outcome.labelled
+    iou = outcome.iou
+    for edge in np.unique(edges[counted]):
+        inside = counted & (edges == edge)
+        bins.setdefault(int(edge), MatchCounts()).add(outcome.found.visible[inside], labelled[inside], iou[inside])

@@ -1,6 +1,6 @@
 """The five scores of the MaCVi vision-to-chart challenge."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,10 +37,8 @@ class MatchCounts:
     def add_frame(self, named: Mapping[str, ArrayLike], labels: Mapping[str, ArrayLike]) -> None:
         """The boxes reported and the true ones, each by mark id."""
         ids = sorted({*named, *labels})
-        ours, theirs = (
-            np.array([boxes.get(id_, (0,) * 4) for id_ in ids], float).reshape(-1, 4) for boxes in (named, labels)
-        )
-        self.add(np.isin(ids, list(named)), np.isin(ids, list(labels)), box.iou(ours, theirs))
+        overlaps = box.iou(boxes_in_order(named, ids), boxes_in_order(labels, ids))
+        self.add(np.isin(ids, list(named)), np.isin(ids, list(labels)), overlaps)
 
     def __add__(self, other: "MatchCounts") -> "MatchCounts":
         return MatchCounts(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
@@ -58,7 +56,8 @@ class MatchCounts:
         return _ratio(self.named - self.wrong, self.named)
 
     def scores(self) -> dict[str, float]:
-        f1, miou = _ratio(2 * self.hits, self.named + self.labelled), _ratio(self.iou_sum, self.named_and_labelled)
+        f1 = _ratio(2 * self.hits, self.named + self.labelled)
+        miou = _ratio(self.iou_sum, self.named_and_labelled)
         return {
             "precision": _ratio(self.hits, self.named),
             "recall": _ratio(self.hits, self.labelled),
@@ -77,12 +76,17 @@ class PixelErrors:
     @classmethod
     def of(cls, offsets: np.ndarray) -> "PixelErrors":
         """An offset of NaN, for a point beyond the lens, counts as the worst of the others."""
-        misses = np.hypot(*offsets.T)
-        misses = np.nan_to_num(misses, nan=np.fmax.reduce(misses))
-        return cls(float(np.median(misses)), float(misses.mean()), float(np.percentile(misses, 90)))
+        errors_px = np.hypot(*offsets.T)
+        errors_px = np.nan_to_num(errors_px, nan=np.fmax.reduce(errors_px))
+        return cls(float(np.median(errors_px)), float(errors_px.mean()), float(np.percentile(errors_px, 90)))
 
     def __str__(self) -> str:
         return f"median {self.median:.1f} px, mean {self.mean:.1f} px, 90th percentile {self.p90:.1f} px"
+
+
+def boxes_in_order(boxes: Mapping[str, ArrayLike], ids: Iterable[str]) -> np.ndarray:
+    """An id that has no box gets an empty one, which overlaps nothing."""
+    return np.array([boxes.get(id_, (0, 0, 0, 0)) for id_ in ids], float).reshape(-1, 4)
 
 
 def precision_recall(scores: np.ndarray, labelled: np.ndarray, iou: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -93,7 +97,8 @@ def precision_recall(scores: np.ndarray, labelled: np.ndarray, iou: np.ndarray) 
 
 def average_precision(scores: np.ndarray, labelled: np.ndarray, iou: np.ndarray) -> float:
     precision, recall = precision_recall(scores, labelled, iou)
-    return float(np.diff(recall, prepend=0) @ np.maximum.accumulate(precision[::-1])[::-1])
+    best_at_any_higher_recall = np.maximum.accumulate(precision[::-1])[::-1]
+    return float(np.diff(recall, prepend=0) @ best_at_any_higher_recall)
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -8,7 +8,9 @@ from scipy.optimize import linear_sum_assignment
 from vision_chart_assoc.detection.segmentation import OBSTACLE
 from vision_chart_assoc.geometry import boxes as box
 
-_HIT_IOU, _ON_LAND_SHARE, _SMALLEST_PX = 0.3, 0.75, 4.0
+_HIT_IOU = 0.3
+_ON_LAND_SHARE = 0.75
+_SMALLEST_PX = 4.0
 _CLASSES = 3
 """A pixel of a true mask with any higher value is not scored."""
 
@@ -31,19 +33,20 @@ class SceneCounts:
         overlaps = box.iou(found[:, None], true)
         rows, columns = linear_sum_assignment(overlaps * (overlaps >= _HIT_IOU), maximize=True)
         hit = overlaps[rows, columns] >= _HIT_IOU
-        counted = box.sizes(true)[:, 1] >= _SMALLEST_PX
+        counted = box.heights(true) >= _SMALLEST_PX
         hits = int(counted[columns[hit]].sum())
-        self.hits, self.missed, self.has_boxes = self.hits + hits, self.missed + int(counted.sum()) - hits, True
-        land = None if mask is None else mask == OBSTACLE
-        for left, top, right, bottom in _whole_pixels(true) if land is not None else ():
-            land[top:bottom, left:right] = False  # type: ignore[index]
-        for left, top, right, bottom in _whole_pixels(np.delete(found, rows[hit], axis=0)):
-            under = land[top:bottom, left:right] if land is not None else np.empty(0)
-            self.false += not (under.size and under.mean() >= _ON_LAND_SHARE)
+        self.has_boxes = True
+        self.hits += hits
+        self.missed += int(counted.sum()) - hits
+        unmatched = np.delete(found, rows[hit], axis=0)
+        self.false += len(unmatched)
+        if mask is not None:
+            self.false -= _count_on_land(unmatched, true, mask)
 
     def scores(self) -> dict[str, float]:
         """Only those for which there was truth."""
-        scores, right = {}, self.confusion.diagonal()
+        scores = {}
+        right = self.confusion.diagonal()
         if self.has_boxes:
             scores["obstacle_f1"] = 2 * self.hits / max(2 * self.hits + self.false + self.missed, 1)
         if right.any():
@@ -52,6 +55,15 @@ class SceneCounts:
         if len(scores) == 2:
             scores["q"] = scores["obstacle_f1"] * scores["mask_miou"]
         return scores
+
+
+def _count_on_land(boxes: np.ndarray, obstacles: np.ndarray, mask: np.ndarray) -> int:
+    """Land is what the mask calls an obstacle, outside the boxes of the true obstacles."""
+    land = mask == OBSTACLE
+    for left, top, right, bottom in _whole_pixels(obstacles):
+        land[top:bottom, left:right] = False
+    patches = (land[top:bottom, left:right] for left, top, right, bottom in _whole_pixels(boxes))
+    return sum(1 for patch in patches if patch.size and patch.mean() >= _ON_LAND_SHARE)
 
 
 def _whole_pixels(boxes: np.ndarray) -> list[list[int]]:

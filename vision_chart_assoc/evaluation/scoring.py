@@ -1,5 +1,6 @@
 """Scoring a voyage's results against its truth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,9 +15,9 @@ _SAME_OBJECT_IOU = 0.1
 
 
 def tracked_boxes(result: FrameResult) -> dict[int, tuple[tuple[float, ...], float]]:
-    """The box and the score of each mark that is followed, named or not, by track id."""
-    followed: list[Detection | Object] = [*result.seen, *result.unnamed]
-    return {each.track_id: (each.box, each.score) for each in followed if each.track_id}
+    """The box and the score of each mark that is tracked, named or not, by track id."""
+    tracked: list[Detection | Object] = [*result.seen, *result.unnamed]
+    return {each.track_id: (each.box, each.score) for each in tracked if each.track_id}
 
 
 @dataclass
@@ -25,32 +26,41 @@ class Scorer:
 
     smallest_px: float = 0.0
     """Marks under this height do not count either, nor do false tracks."""
-    tally: MatchCounts = field(default_factory=MatchCounts)
+    match_counts: MatchCounts = field(default_factory=MatchCounts)
     frames: list[tuple[Boxes, Boxes]] = field(default_factory=list)
+    """The true boxes and the tracked ones."""
+    _track_counts: TrackCounts | None = field(default=None, init=False)
 
     def add(self, result: FrameResult, truth: FrameTruth) -> None:
         counted = [each for each in truth.marks if each.visible and each.height_px >= self.smallest_px]
         true = {each.mark.id: each.box for each in counted}
-        lesser = {each.mark.id: each.box for each in truth.marks if each.mark.id not in true}
+        ignored = {each.mark.id: each.box for each in truth.marks if each.mark.id not in true}
         named = {
-            key: at
-            for key, at in result.boxes.items()
-            if key not in lesser or iou(np.array(at), np.array(lesser[key])) < _SAME_OBJECT_IOU
+            mark_id: edges
+            for mark_id, edges in result.boxes.items()
+            if mark_id not in ignored or iou(np.array(edges), np.array(ignored[mark_id])) < _SAME_OBJECT_IOU
         }
-        self.tally.add_frame(named, {each.mark.id: each.box for each in counted if each.status is Status.SEEN})
+        self.match_counts.add_frame(named, {each.mark.id: each.box for each in counted if each.status is Status.SEEN})
         # With tracking off, a name is the only identity.
-        found: dict = {key: at for key, (at, _) in tracked_boxes(result).items()} or result.boxes
-        found = {key: at for key, at in found.items() if not self._is_excused(at, lesser, true)}
-        self.frames.append((true, found))
-
-    def _is_excused(self, edges: tuple[float, ...], lesser: Boxes, true: Boxes) -> bool:
-        overlaps = iou(np.array(edges), np.reshape([*lesser.values(), *true.values()], (-1, 4)))
-        if overlaps.max(initial=0) >= _SAME_OBJECT_IOU:
-            return bool(overlaps.argmax() < len(lesser))
-        return edges[3] - edges[1] < self.smallest_px
+        tracked: Boxes = {track_id: edges for track_id, (edges, _) in tracked_boxes(result).items()} or result.boxes
+        tracked = {key: edges for key, edges in tracked.items() if not self._is_ignored(edges, ignored, true)}
+        self.frames.append((true, tracked))
+        self._track_counts = None
 
     def track_counts(self) -> TrackCounts:
-        return count_tracks(self.frames)
+        """Kept until another frame is added, since it takes two assignments for every frame."""
+        if self._track_counts is None:
+            self._track_counts = count_tracks(self.frames)
+        return self._track_counts
 
     def scores(self) -> dict[str, float]:
-        return {**self.tally.scores(), **self.track_counts().scores(), "wrong_names": self.tally.wrong_share}
+        counts = self.match_counts
+        return {**counts.scores(), **self.track_counts().scores(), "wrong_names": counts.wrong_share}
+
+    def _is_ignored(self, edges: Sequence[float], ignored: Boxes, true: Boxes) -> bool:
+        """Whether a track is on a mark that does not count, or is on none and too small to count."""
+        overlaps = iou(np.array(edges), np.reshape([*ignored.values(), *true.values()], (-1, 4)))
+        if overlaps.max(initial=0) >= _SAME_OBJECT_IOU:
+            return bool(overlaps.argmax() < len(ignored))
+        _, top, _, bottom = edges
+        return bottom - top < self.smallest_px

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -11,7 +11,11 @@ from scipy.optimize import linear_sum_assignment
 from vision_chart_assoc.geometry.boxes import iou
 
 _ALPHAS = np.arange(1, 20) / 20
-_HIT_IOU, _EPSILON = 0.5, 1e-9
+"""The IoU thresholds that HOTA is averaged over."""
+_HIT_IOU = 0.5
+_EPSILON = 1e-9
+_CONTINUITY_BONUS = 1000
+"""MOTA keeps the last frame's match while it holds, whatever overlaps better."""
 Boxes = Mapping[Any, Sequence[float]]
 """By identity."""
 
@@ -40,49 +44,72 @@ class TrackCounts:
         }
 
 
+class _Overlaps(NamedTuple):
+    """One frame. True identities are numbered as rows, and tracks as columns."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    iou: np.ndarray
+
+
 def count_tracks(frames: Sequence[tuple[Boxes, Boxes]]) -> TrackCounts:
     """From the true boxes and the tracked ones of each frame."""
-    true_lengths, lengths = (Counter(key for frame in frames for key in frame[side]) for side in (0, 1))
-    true_rows, columns = ({key: row for row, key in enumerate(each)} for each in (true_lengths, lengths))
-    counts, paired = TrackCounts(true_lengths.total(), lengths.total()), []
-    for truth, found in frames:
-        if truth and found:
-            overlaps = iou(np.array(list(truth.values()))[:, None], np.array(list(found.values())))
-            paired.append(
-                (np.array([true_rows[key] for key in truth]), np.array([columns[key] for key in found]), overlaps)
-            )
+    true_lengths = Counter(key for true, _ in frames for key in true)
+    track_lengths = Counter(key for _, tracked in frames for key in tracked)
+    row_of = {key: row for row, key in enumerate(true_lengths)}
+    column_of = {key: column for column, key in enumerate(track_lengths)}
+    paired = [
+        _Overlaps(
+            np.array([row_of[key] for key in true]),
+            np.array([column_of[key] for key in tracked]),
+            iou(np.array(list(true.values()))[:, None], np.array(list(tracked.values()))),
+        )
+        for true, tracked in frames
+        if true and tracked
+    ]
+    counts = TrackCounts(true_lengths.total(), track_lengths.total())
     if paired:
-        together = np.add.outer(list(true_lengths.values()), list(lengths.values()))
-        _count_hota(counts, paired, together)
-        _count_identities(counts, paired, together.shape)
+        summed_lengths = np.add.outer(list(true_lengths.values()), list(track_lengths.values()))
+        _count_hota(counts, paired, summed_lengths)
+        _count_identities(counts, paired, len(row_of), len(column_of))
     return counts
 
 
-def _count_hota(counts: TrackCounts, paired: Sequence[tuple[np.ndarray, ...]], together: np.ndarray) -> None:
-    shared = np.zeros(together.shape)
+def _count_hota(counts: TrackCounts, paired: Sequence[_Overlaps], summed_lengths: np.ndarray) -> None:
+    shared = np.zeros(summed_lengths.shape)
     for rows, columns, overlaps in paired:
         union = overlaps.sum(axis=0) + overlaps.sum(axis=1, keepdims=True) - overlaps
         shared[np.ix_(rows, columns)] += overlaps / np.maximum(union, _EPSILON)
-    alignment, matches = shared / (together - shared), []
+    # The Jaccard index of each true identity with each track, over the whole sequence.
+    alignment = shared / (summed_lengths - shared)
+    matches = []
     for rows, columns, overlaps in paired:
-        a, b = linear_sum_assignment(alignment[np.ix_(rows, columns)] * overlaps, maximize=True)
-        matches.append((rows[a] * together.shape[1] + columns[b], overlaps[a, b]))
+        true, tracked = linear_sum_assignment(alignment[np.ix_(rows, columns)] * overlaps, maximize=True)
+        pairs = np.ravel_multi_index((rows[true], columns[tracked]), shared.shape)
+        matches.append((pairs, overlaps[true, tracked]))
     pairs, overlaps = (np.concatenate(each) for each in zip(*matches, strict=True))
     for level, alpha in enumerate(_ALPHAS):
-        each, hits = np.unique(pairs[overlaps >= alpha - _EPSILON], return_counts=True)
+        matched, hits = np.unique(pairs[overlaps >= alpha - _EPSILON], return_counts=True)
         counts.hits_by_alpha[level] = hits.sum()
-        counts.association_by_alpha[level] = (hits**2 / (together.flat[each] - hits)).sum()
+        # The sum over the hits c of A(c) = TPA / (TPA + FNA + FPA).
+        counts.association_by_alpha[level] = (hits**2 / (summed_lengths.flat[matched] - hits)).sum()
 
 
-def _count_identities(counts: TrackCounts, paired: Sequence[tuple[np.ndarray, ...]], shape: tuple[int, ...]) -> None:
-    shared, last_ever, last_frame = np.zeros(shape), np.full(shape[0], -1), np.full(shape[0], -1)
+def _count_identities(counts: TrackCounts, paired: Sequence[_Overlaps], identities: int, tracks: int) -> None:
+    shared = np.zeros((identities, tracks))
+    # The track that each true identity was last matched to, or -1.
+    last_ever = np.full(identities, -1)
+    last_frame = np.full(identities, -1)
     for rows, columns, overlaps in paired:
         close = overlaps >= _HIT_IOU - _EPSILON
         shared[np.ix_(rows, columns)] += close
-        a, b = linear_sum_assignment((1000 * (last_frame[rows, None] == columns) + overlaps) * close, maximize=True)
-        rows, columns = rows[a[close[a, b]]], columns[b[close[a, b]]]
-        counts.hits += len(rows)
-        counts.switches += int(((last_ever[rows] >= 0) & (last_ever[rows] != columns)).sum())
+        continued = last_frame[rows, None] == columns
+        true, tracked = linear_sum_assignment((_CONTINUITY_BONUS * continued + overlaps) * close, maximize=True)
+        hit = close[true, tracked]
+        hit_rows = rows[true[hit]]
+        hit_columns = columns[tracked[hit]]
+        counts.hits += len(hit_rows)
+        counts.switches += int(((last_ever[hit_rows] >= 0) & (last_ever[hit_rows] != hit_columns)).sum())
         last_frame[:] = -1
-        last_ever[rows] = last_frame[rows] = columns
+        last_ever[hit_rows] = last_frame[hit_rows] = hit_columns
     counts.identity_hits = int(shared[linear_sum_assignment(shared, maximize=True)].sum())

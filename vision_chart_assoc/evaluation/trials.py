@@ -104,7 +104,7 @@ def table(records: Records) -> Iterator[str]:
 
 
 def _pooled(scorers: Sequence[Scorer]) -> tuple[MatchCounts, dict[str, float]]:
-    tally = sum((each.tally for each in scorers), MatchCounts())
+    tally = sum((each.match_counts for each in scorers), MatchCounts())
     return tally, {**tally.scores(), **sum((each.track_counts() for each in scorers), TrackCounts()).scores()}
 
 

@@ -1,1 +1,1 @@
-"""Bags, videos, result files and ATON-layout folders."""
+"""Bags, videos and navigation logs, and playing them through a pipeline."""

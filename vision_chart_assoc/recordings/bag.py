@@ -5,12 +5,11 @@ import re
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 import zstandard
 from rosbags.serde import SerdeError
 
-from vision_chart_assoc.recordings.recording import Topic
+from vision_chart_assoc.recordings.recording import Arrival, Topic
 from vision_chart_assoc.recordings.storage import Mcap, Raw, Ros1, Sqlite
 from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.util.errors import InputError
@@ -18,6 +17,8 @@ from vision_chart_assoc.util.errors import InputError
 _log = logging.getLogger(__name__)
 _FORMATS: dict[str, type[Mcap | Sqlite | Ros1]] = {".mcap": Mcap, ".db3": Sqlite, ".bag": Ros1}
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_MOST_PARTS = 10_000
+"""How far to look for a missing part, since a number in a file's name may be a date."""
 
 
 class Bag:
@@ -32,17 +33,19 @@ class Bag:
         self.topics: dict[str, Topic] = {}
         for file in self._files:
             for name, topic in file.topics.items():
-                self.topics[name] = Topic(topic.type, topic.count + self.topics.get(name, Topic("", 0)).count)
+                earlier = self.topics[name].count if name in self.topics else 0
+                self.topics[name] = Topic(topic.type, earlier + topic.count)
         if not any(topic.count for topic in self.topics.values()):
             raise InputError(f"{path} holds no messages.")
 
     def raw_messages(self, topics: Collection[str]) -> Raw:
         for file in self._files:
             for topic, time_ns, data in file.messages(topics):
-                packed = data[:4] == _ZSTD_MAGIC
-                yield topic, time_ns, zstandard.ZstdDecompressor().decompressobj().decompress(data) if packed else data
+                if data[: len(_ZSTD_MAGIC)] == _ZSTD_MAGIC:
+                    data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+                yield topic, time_ns, data
 
-    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, float, Any]]:
+    def messages(self, topics: Collection[str]) -> Iterator[Arrival]:
         undecodable = set()
         for topic, time_ns, data in self.raw_messages(topics):
             try:
@@ -84,8 +87,8 @@ def _bag_files(path: Path) -> list[Path]:
     numbered = sorted((int(part[2] or 0), part[1], file) for part, file in zip(parts, files, strict=True) if part)
     if len({name for _, name, _ in numbered}) > 1:
         raise InputError(f"{path} holds several bags. Give one of: {', '.join(sorted(file.name for file in files))}.")
-    if gaps := set(range(numbered[0][0], min(numbered[-1][0], numbered[0][0] + 10_000))) - {
-        number for number, _, _ in numbered
-    }:
+    numbers = {number for number, _, _ in numbered}
+    expected = range(min(numbers), min(max(numbers), min(numbers) + _MOST_PARTS))
+    if gaps := set(expected) - numbers:
         _log.warning("Part %d of %s is missing.", min(gaps), path)
     return [file for _, _, file in numbered]

@@ -36,7 +36,14 @@ def writing_bag(folder: Path) -> Iterator[Callable[[str, float, Any], None]]:
 
 def _qos(latched: bool) -> interfaces.Qos:
     durability = interfaces.QosDurability.TRANSIENT_LOCAL if latched else interfaces.QosDurability.VOLATILE
-    history, reliability = interfaces.QosHistory.KEEP_LAST, interfaces.QosReliability.RELIABLE
     return interfaces.Qos(
-        history, 10, reliability, durability, _FOREVER, _FOREVER, interfaces.QosLiveliness.AUTOMATIC, _FOREVER, False
+        history=interfaces.QosHistory.KEEP_LAST,
+        depth=10,
+        reliability=interfaces.QosReliability.RELIABLE,
+        durability=durability,
+        deadline=_FOREVER,
+        lifespan=_FOREVER,
+        liveliness=interfaces.QosLiveliness.AUTOMATIC,
+        liveliness_lease_duration=_FOREVER,
+        avoid_ros_namespace_conventions=False,
     )

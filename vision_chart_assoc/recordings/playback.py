@@ -1,4 +1,4 @@
-"""Playing a recording into a camera's inputs, with this process doing chart_node's part."""
+"""Playing a recording through a pipeline, or only into its inputs, with this process doing chart_node's part."""
 
 import math
 import time
@@ -47,7 +47,8 @@ class Playback:
         log: Path | None = None,
         video_start: str | None = None,
     ) -> None:
-        self.path, self.camera = path, config.camera_name(camera)
+        self.path = path
+        self.camera = config.camera_name(camera)
         if is_bag(path) or not path.exists():
             self.recording: Recording = Bag(path)
             self.topics = choose_topics(self.recording.topics, config, self.camera)
@@ -59,13 +60,14 @@ class Playback:
                 required=True, offset_deg=config.heading.offset_deg, error_deg=config.heading.error_deg
             )
             config = replace(config, heading=heading, imu=ImuConfig(error_deg=config.imu.error_deg))
-        found = replace(config.cameras[self.camera], topic=self.topics.get(Role.IMAGE, ""))
-        self.config = replace(config, cameras={**config.cameras, self.camera: found})
+        settings = replace(config.cameras[self.camera], topic=self.topics.get(Role.IMAGE, ""))
+        self.config = replace(config, cameras={**config.cameras, self.camera: settings})
 
     def require_inputs(self) -> None:
         """Refuses a recording from which no frame could give a result."""
         needed = [Role.IMAGE, Role.IMU, Role.FIX]
-        if missing := [" or ".join(TYPES[role]) for role in needed if role not in self.topics]:
+        missing = [" or ".join(TYPES[role]) for role in needed if role not in self.topics]
+        if missing:
             held = ", ".join(f"{name} ({topic.type})" for name, topic in self.recording.topics.items() if topic.count)
             raise InputError(f"{self.path} has no {' and no '.join(missing)}. It holds: {held}.")
         if Role.CAMERA_INFO not in self.topics and not self.config.cameras[self.camera].has_lens:
@@ -117,28 +119,31 @@ class Playback:
     def play(self, inputs: Inputs, with_truth: bool = False) -> Iterator[Event]:
         """Every message. All but the frames have been given to `inputs` already."""
         roles = {topic: role for role, topic in self.topics.items()}
-        own_chart = bool(self.config.chart.sources) or (Role.NMEA in self.topics and Role.MARKS not in self.topics)
-        feed = ChartFeed(self.config) if own_chart else None
-        wanted = roles.keys() | ({TRUTH} & self.recording.topics.keys() if with_truth else set())
+        ais_without_marks = Role.NMEA in self.topics and Role.MARKS not in self.topics
+        feed = ChartFeed(self.config) if self.config.chart.sources or ais_without_marks else None
+        wanted = set(roles)
+        if with_truth and TRUTH in self.recording.topics:
+            wanted.add(TRUTH)
         total = sum(self.recording.topics[topic].count for topic in wanted)
+        messages = tqdm(self.recording.messages(wanted), total=total, unit=" messages", disable=None, leave=False)
         truth = None
-        for topic, now_s, message in tqdm(
-            self.recording.messages(wanted), total=total, unit=" messages", disable=None, leave=False
-        ):
+        for topic, now_s, message in messages:
             if topic == TRUTH:
                 truth = read_truth(message)
                 continue
             role = roles[topic]
-            if role is not Role.IMAGE and not (feed and role is Role.MARKS and message.source == SOURCE):
+            replaced_by_feed = feed and role is Role.MARKS and message.source == SOURCE
+            if role is not Role.IMAGE and not replaced_by_feed:
                 inputs.receive(role, message, now_s)
             if feed and (marks := feed.receive(role, message, now_s)):
                 inputs.mark_lists.put(marks)
-            is_true_frame = role is Role.IMAGE and truth and truth.stamp_s == stamp_of(message)
-            yield Event(role, now_s, message, truth if is_true_frame else None)
+            has_truth = role is Role.IMAGE and truth and truth.stamp_s == stamp_of(message)
+            yield Event(role, now_s, message, truth if has_truth else None)
 
 
 def _log_beside(video: Path) -> Path:
-    logs = [path for suffix in _LOG_SUFFIXES if (path := video.with_suffix(suffix)).is_file() and path != video]
+    paths = (video.with_suffix(suffix) for suffix in _LOG_SUFFIXES)
+    logs = [path for path in paths if path.is_file() and path != video]
     if len(logs) != 1:
         raise InputError(f"{video} is not a bag. If it is a video, give its CSV or NMEA 0183 log with --log.")
     return logs[0]

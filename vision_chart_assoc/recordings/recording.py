@@ -4,6 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+Arrival = tuple[str, float, Any]
+"""Topic, time of arrival and message."""
+
 
 @dataclass(frozen=True)
 class Topic:
@@ -14,5 +17,10 @@ class Topic:
 class Recording(Protocol):
     topics: dict[str, Topic]
 
-    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, float, Any]]:
-        """Topic, time of arrival and message, in order of arrival."""
+    def messages(self, topics: Collection[str]) -> Iterator[Arrival]:
+        """In order of arrival."""
+
+
+def arrival_time(arrival: Arrival) -> float:
+    _, time_s, _ = arrival
+    return time_s

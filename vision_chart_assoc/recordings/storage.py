@@ -29,7 +29,8 @@ Raw = Iterator[tuple[str, int, bytes]]
 
 class Mcap:
     def __init__(self, path: Path) -> None:
-        self._path, self._indexed = path, False
+        self._path = path
+        self._indexed = False
         self.topics: dict[str, Topic] = {}
         with path.open("rb") as file, suppress(*_MCAP_DAMAGE):
             summary = SeekingReader(file).get_summary()
@@ -44,9 +45,9 @@ class Mcap:
 
     def messages(self, topics: Collection[str]) -> Raw:
         if not self._indexed:
-            yield from (
-                (each.topic, data.log_time, data.data) for _, each, data in self._scan() if each.topic in topics
-            )
+            for _, channel, message in self._scan():
+                if channel.topic in topics:
+                    yield channel.topic, message.log_time, message.data
             return
         with self._path.open("rb") as file:
             try:
@@ -70,7 +71,8 @@ class Mcap:
                         schemas[record.id] = record
                     elif isinstance(record, Channel):
                         channels[record.id] = record
-                    elif isinstance(record, Message) and (channel := channels.get(record.channel_id)):
+                    elif isinstance(record, Message) and record.channel_id in channels:
+                        channel = channels[record.channel_id]
                         yield schemas.get(channel.schema_id), channel, record
             except _MCAP_DAMAGE:
                 if warn:
@@ -79,7 +81,8 @@ class Mcap:
 
 class Sqlite:
     def __init__(self, path: Path) -> None:
-        self._path, self._order = path, "timestamp"
+        self._path = path
+        self._order = "timestamp"
         self._names: dict[int, tuple[str, str]] = {}
         counts: Counter[int] = Counter()
         with closing(self._open()) as database:
@@ -89,6 +92,7 @@ class Sqlite:
                 }
                 for (id_,) in database.execute("SELECT topic_id FROM messages NOT INDEXED"):
                     counts[id_] += 1
+                # Raises if the index of times is damaged.
                 database.execute("SELECT count(*), max(timestamp) FROM messages").fetchall()
             except sqlite3.DatabaseError:
                 self._order = "id"  # The index of times is written all through the file, so it is lost with the end.

@@ -16,15 +16,18 @@ _OPTIONAL = (Role.HEADING, Role.NMEA)
 
 def choose_topics(recorded: Mapping[str, Topic], config: VesselConfig, camera: str) -> dict[Role, str]:
     """A role that nothing can play is left out. A topic that the config names is never swapped for another."""
-    wanted, defaults = configured_topics(config, camera), configured_topics(VesselConfig(), "front")
+    wanted = configured_topics(config, camera)
+    defaults = configured_topics(VesselConfig(), "front")
     chosen: dict[Role, str] = {}
     for role in Role:
         offered = [name for name, topic in recorded.items() if topic.count and topic.type in TYPES[role]]
-        name, insisted = wanted[role], wanted[role] != defaults[role]
+        name = wanted[role]
+        insisted = name != defaults[role]
         if role is Role.CAMERA_INFO and not config.cameras[camera].info_topic:
-            name, insisted = info_topic_beside(chosen.get(Role.IMAGE, name)), len(config.cameras) > 1
             if config.cameras[camera].has_lens or Role.IMAGE not in chosen:
                 continue
+            name = info_topic_beside(chosen[Role.IMAGE])
+            insisted = len(config.cameras) > 1
         matches = _matching(offered, name)
         if not matches and insisted:
             if role in _OPTIONAL or not offered:
@@ -48,7 +51,10 @@ def _matching(offered: list[str], name: str) -> list[str]:
 
 def _likeliest(role: Role, offered: list[str]) -> list[str]:
     names = [name for name in offered if re.search(_NAMED_LIKE.get(role, ""), name) and not re.search(OUR_OWN, name)]
+    # Where there is both a raw topic and its compressed copy, the raw one is used.
     names = [
         name for name in names if not name.endswith("/compressed") or name.removesuffix("/compressed") not in names
     ]
-    return [name for name in names if role not in _SECOND_BEST or not re.search(_SECOND_BEST[role], name)] or names
+    if role not in _SECOND_BEST:
+        return names
+    return [name for name in names if not re.search(_SECOND_BEST[role], name)] or names

@@ -33,7 +33,8 @@ def serialise(message: Any) -> bytes:
 
 
 def imu_message(stamp_s: float, attitude: Attitude, frame: str = "imu") -> Any:
-    unknown, zero = np.array([-1.0, *[0.0] * 8]), make("geometry_msgs/msg/Vector3", x=0.0, y=0.0, z=0.0)
+    unknown = np.array([-1.0, *[0.0] * 8])  # sensor_msgs/Imu's sign for a value that is not measured.
+    zero = make("geometry_msgs/msg/Vector3", x=0.0, y=0.0, z=0.0)
     return make(
         "sensor_msgs/msg/Imu",
         header=header(make, stamp_s, frame),
@@ -72,14 +73,16 @@ def image_message(stamp_s: float, image: np.ndarray, frame: str = "camera") -> A
 
 
 def camera_info_message(stamp_s: float, camera: Camera, frame: str = "camera") -> Any:
+    # ROS puts a pixel's centre at a whole number, and this package puts its corner there.
     k = np.array([[camera.fx, 0, camera.cx - 0.5], [0, camera.fy, camera.cy - 0.5], [0, 0, 1]])
+    coefficients = 4 if camera.fisheye else 5
     return make(
         "sensor_msgs/msg/CameraInfo",
         header=header(make, stamp_s, frame),
         height=camera.height,
         width=camera.width,
         distortion_model="equidistant" if camera.fisheye else "plumb_bob",
-        d=np.array((*camera.distortion, *[0.0] * 5)[: 4 if camera.fisheye else 5]),
+        d=np.array((*camera.distortion, *[0.0] * coefficients)[:coefficients]),
         k=k.ravel(),
         r=np.eye(3).ravel(),
         p=np.column_stack([k, np.zeros(3)]).ravel(),

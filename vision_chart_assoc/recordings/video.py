@@ -1,47 +1,45 @@
-"""Video files: one with a navigation log as a recording, and writing one."""
+"""A video file and its navigation log, as a recording."""
 
 import heapq
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 import cv2
-import numpy as np
 
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.recordings import types
-from vision_chart_assoc.recordings.nav_logs import parse_time, read_log
-from vision_chart_assoc.recordings.recording import Topic
+from vision_chart_assoc.recordings.log_entry import parse_time
+from vision_chart_assoc.recordings.nav_logs import read_log
+from vision_chart_assoc.recordings.recording import Arrival, Topic, arrival_time
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import replacing
 
 _log = logging.getLogger(__name__)
 _LEAD_S = 1.2
 """The log is handed over this much ahead of the frames, so that even one of 1 Hz is interpolated."""
 _EPOCH_S = 86_400
 """Added to a log that counts from zero, since a stamp of zero means none."""
-_WIDEST_PX = 1920
-Event = tuple[str, float, Any]
 
 
 class VideoWithLog:
     """`start` is the log's time at the first frame. Without it, the two start together."""
 
     def __init__(self, video: Path, log: Path, start: str | None) -> None:
-        self._video, self._log = video, log
+        self._video = video
+        self._log = log
         capture = cv2.VideoCapture(str(video))
         if not capture.grab():
             raise InputError(f"{video} cannot be read as a bag or as a video.")
         frames = max(1, int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
         capture.release()
         counts: Counter[str] = Counter()
-        first_s, last_s = math.inf, -math.inf
+        first_s = math.inf
+        last_s = -math.inf
         for entry in read_log(log):
-            first_s, last_s = min(first_s, entry.time_s), max(last_s, entry.time_s)
+            first_s = min(first_s, entry.time_s)
+            last_s = max(last_s, entry.time_s)
             counts.update(
                 fix=bool(entry.position), heading=entry.heading is not None, imu=bool(entry.tilt), nmea=bool(entry.ais)
             )
@@ -62,7 +60,7 @@ class VideoWithLog:
             raise InputError(
                 f"--video-start is after the end of {log}, which runs from {first_s:.0f} to {last_s:.0f} s."
             )
-        self._shift_s = _EPOCH_S * (min(first_s, self._start_s) < _EPOCH_S)
+        self._shift_s = _EPOCH_S if min(first_s, self._start_s) < _EPOCH_S else 0
         self.topics = {
             "image_raw": Topic("sensor_msgs/msg/Image", frames),
             "imu": Topic("sensor_msgs/msg/Imu", counts["imu"]),
@@ -71,14 +69,14 @@ class VideoWithLog:
             "nmea": Topic("std_msgs/msg/String", counts["nmea"]),
         }
 
-    def messages(self, topics: Collection[str]) -> Iterator[Event]:
-        for event in heapq.merge(self._readings(), self._frames(), key=lambda event: event[1]):
-            if event[0] == "end":
+    def messages(self, topics: Collection[str]) -> Iterator[Arrival]:
+        for topic, arrival_s, message in heapq.merge(self._readings(), self._frames(), key=arrival_time):
+            if topic == "end":
                 return
-            if event[0] in topics:
-                yield event
+            if topic in topics:
+                yield topic, arrival_s, message
 
-    def _readings(self) -> Iterator[Event]:
+    def _readings(self) -> Iterator[Arrival]:
         tilt = {"roll": 0.0, "pitch": 0.0}
         for entry in read_log(self._log):
             stamp_s = entry.time_s + self._shift_s
@@ -87,46 +85,23 @@ class VideoWithLog:
                 yield "heading", arrival_s, types.heading_message(stamp_s, math.radians(entry.heading))
             if entry.tilt or (self._level and entry.heading is not None):
                 tilt.update(entry.tilt)
-                yield (
-                    "imu",
-                    arrival_s,
-                    types.imu_message(stamp_s, Attitude(math.radians(tilt["roll"]), -math.radians(tilt["pitch"]))),
-                )
+                attitude = Attitude(math.radians(tilt["roll"]), -math.radians(tilt["pitch"]))
+                yield "imu", arrival_s, types.imu_message(stamp_s, attitude)
             if entry.position:
                 yield "fix", arrival_s, types.fix_message(stamp_s, *entry.position)
             if entry.ais:
                 yield "nmea", arrival_s, types.make("std_msgs/msg/String", data=entry.ais)
 
-    def _frames(self) -> Iterator[Event]:
-        capture, stamp_s = cv2.VideoCapture(str(self._video)), 0.0
+    def _frames(self) -> Iterator[Arrival]:
+        capture = cv2.VideoCapture(str(self._video))
+        stamp_s = 0.0
         try:
-            while (frame := capture.read())[0]:
+            while True:
+                was_read, image = capture.read()
+                if not was_read:
+                    break
                 stamp_s = self._start_s + self._shift_s + capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                yield "image_raw", stamp_s, types.image_message(stamp_s, frame[1])
+                yield "image_raw", stamp_s, types.image_message(stamp_s, image)
         finally:
             capture.release()
         yield "end", stamp_s, None
-
-
-@contextmanager
-def writing_video(path: Path, rate_hz: float) -> Iterator[Callable[[np.ndarray], None]]:
-    """Gives a function that takes BGR frames. All are scaled to the size of the first. No frames make no file."""
-    writer: cv2.VideoWriter | None = None
-    size = (0, 0)
-
-    def write(image: np.ndarray) -> None:
-        nonlocal writer, size
-        if writer is None:
-            scale = min(1.0, _WIDEST_PX / image.shape[1])
-            size = (round(image.shape[1] * scale / 2) * 2, round(image.shape[0] * scale / 2) * 2)
-            writer = cv2.VideoWriter(str(scratch), cv2.VideoWriter.fourcc(*"mp4v"), round(rate_hz, 2), size)
-            if not writer.isOpened():
-                raise InputError(f"{path} cannot be written: this build of OpenCV has no MPEG-4 encoder.")
-        writer.write(image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=cv2.INTER_AREA))
-
-    with replacing(path) as scratch:
-        try:
-            yield write
-        finally:
-            if writer is not None:
-                writer.release()

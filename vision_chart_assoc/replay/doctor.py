@@ -4,14 +4,18 @@ from contextlib import suppress
 
 from vision_chart_assoc.diagnostics.findings import Level, UnusableError
 from vision_chart_assoc.recordings.playback import Playback
-from vision_chart_assoc.replay.voyage_log import FindingLog
+from vision_chart_assoc.replay.finding_log import FindingLog
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.sensors.roles import Role
 
 
 def examine(playback: Playback) -> tuple[list[str], bool]:
     """Lines to print, and whether there was no error."""
-    inputs, log, now_s, frames, valid = Inputs(playback.config, playback.camera), FindingLog(), 0.0, 0, 0
+    inputs = Inputs(playback.config, playback.camera)
+    log = FindingLog(inputs.findings)
+    now_s = 0.0
+    frames = 0
+    valid = 0
     for event in playback.play(inputs):
         now_s = event.now_s
         if event.role is Role.IMAGE:
@@ -19,22 +23,24 @@ def examine(playback: Playback) -> tuple[list[str], bool]:
             with suppress(UnusableError):
                 inputs.observe(event.message, now_s)
                 valid += 1
-        if log.due(now_s):
-            log.add(inputs.findings(now_s), now_s)
-    log.add(inputs.findings(now_s), now_s)
+        log.check_if_due(now_s)
+    log.check(now_s)
+    lines = _topic_lines(playback)
+    lines.append(
+        f"{valid} of {frames} frames have valid inputs. The heading convention is {inputs.heading_check.state}."
+    )
+    lines += [str(span) for span in log.spans.values()] or ["No faults found."]
+    return lines, all(span.finding.fault.level < Level.ERROR for span in log.spans.values())
+
+
+def _topic_lines(playback: Playback) -> list[str]:
     recorded = playback.recording.topics
     lines = [
         f"{role.value:<12} {topic} ({recorded[topic].count} of {recorded[topic].type})"
         for role, topic in playback.topics.items()
     ]
-    if unused := [
-        f"{name} ({topic.type})"
-        for name, topic in recorded.items()
-        if topic.count and name not in playback.topics.values()
-    ]:
+    used = playback.topics.values()
+    unused = [f"{name} ({topic.type})" for name, topic in recorded.items() if topic.count and name not in used]
+    if unused:
         lines.append(f"{'not used':<12} {', '.join(unused)}")
-    lines.append(
-        f"{valid} of {frames} frames have valid inputs. The heading convention is {inputs.heading_check.state}."
-    )
-    lines += [str(spell) for spell in log.spells.values()] or ["No faults found."]
-    return lines, all(spell.finding.fault.level < Level.ERROR for spell in log.spells.values())
+    return lines

@@ -1,6 +1,7 @@
 """A frame's result as lines of text: JSON, and MOTChallenge's format."""
 
 import math
+from dataclasses import asdict
 from typing import Any
 
 from vision_chart_assoc.evaluation.scoring import tracked_boxes
@@ -8,7 +9,7 @@ from vision_chart_assoc.results import ALERTS, Detection, FrameResult, MarkRepor
 
 
 def result_record(result: FrameResult) -> dict[str, Any]:
-    check, bias = result.check, result.bias
+    check = result.check
     return {
         "stamp": result.stamp_s,
         "valid": result.valid,
@@ -17,7 +18,7 @@ def result_record(result: FrameResult) -> dict[str, Any]:
         "unnamed": [_record(each) for each in result.unnamed],
         "obstacles": [_record(each) for each in result.obstacles],
         "alerts": [_record(each) for each in result.reports if each.status in ALERTS],
-        "sensor_bias": bias and {name: getattr(each, "__dict__", each) for name, each in vars(bias).items()},
+        "sensor_bias": asdict(result.bias) if result.bias else None,
         "position_check": check.agreement.name.lower(),
         "visual_fix": _known(check.position),
         "visual_fix_covariance": _known(check.covariance),

@@ -7,9 +7,10 @@ from html import escape
 import cv2
 
 from vision_chart_assoc.diagnostics.alerts import whereabouts_on_earth
+from vision_chart_assoc.replay.finding_log import FindingLog
 from vision_chart_assoc.replay.report_figures import chart_view, timelines
 from vision_chart_assoc.replay.timeline import Timeline
-from vision_chart_assoc.replay.voyage_log import FindingLog, VoyageLog
+from vision_chart_assoc.replay.voyage_log import MarkRecord, VoyageLog
 from vision_chart_assoc.results import ALERTS, MarkReport, Status
 
 _STYLE = """
@@ -24,21 +25,21 @@ def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: Fin
     facts = {
         **facts,
         "Frames": f"{log.frames}, of which {log.valid_frames} had valid inputs",
-        "Time for a frame": f"median {log.latency_ms(50):.1f} ms, 99th percentile {log.latency_ms(99):.1f} ms",
+        "Time for a frame": log.latency_summary(),
     }
     parts = [
         f"<h1>{escape(title)}</h1>",
         _table((), (list(map(escape, row)) for row in facts.items())),
         "<h2>Findings</h2>",
     ]
-    parts += [f"<p>{escape(str(spell))}</p>" for spell in findings.spells.values()] or ["<p>No faults were found.</p>"]
+    parts += [f"<p>{escape(str(span))}</p>" for span in findings.spans.values()] or ["<p>No faults were found.</p>"]
     if log.scored_frames:
         scores = log.scorer.scores()
         parts += [
             f"<h2>Scores on {log.scored_frames} frames with truth</h2>",
             _table([name.replace("_", " ") for name in scores], [[f"{each:.3f}" for each in scores.values()]]),
         ]
-    reports = _last_words(log)
+    reports = _final_reports(log)
     if timeline.moments:
         parts += [
             "<h2>Track and marks</h2>",
@@ -52,20 +53,27 @@ def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: Fin
     return f'<!doctype html>\n<html lang="en">{head}<style>{_STYLE}</style>\n' + "\n".join(parts) + "\n</html>\n"
 
 
-def _last_words(log: VoyageLog) -> list[MarkReport]:
+def _final_reports(log: VoyageLog) -> list[MarkReport]:
     """Alerts first, then the marks that were seen most."""
-    reports = {
-        key: MarkReport(each.mark, Status.VIRTUAL if each.mark.virtual else Status.SEEN if each.seen else Status.UNSEEN)
-        for key, each in sorted(log.marks.items(), key=lambda item: -item[1].seen)
-    }
-    return sorted({**reports, **log.reports}.values(), key=lambda each: each.status not in ALERTS)
+    records = sorted(log.marks.values(), key=lambda record: -record.seen)
+    reports = {record.mark.id: MarkReport(record.mark, _status_by_sightings(record)) for record in records}
+    reports.update(log.reports)
+    return sorted(reports.values(), key=lambda report: report.status not in ALERTS)
+
+
+def _status_by_sightings(record: MarkRecord) -> Status:
+    if record.mark.virtual:
+        return Status.VIRTUAL
+    return Status.SEEN if record.seen else Status.UNSEEN
 
 
 def _mark_row(number: int, report: MarkReport, log: VoyageLog, timeline: Timeline) -> list[str]:
-    mark, record, picture = report.mark, log.marks.get(report.mark.id), ""
+    mark = report.mark
+    record = log.marks.get(mark.id)
+    picture = ""
     if mark.id in timeline.crops:
-        jpeg = base64.b64encode(cv2.imencode(".jpg", timeline.crops[mark.id][1])[1].tobytes()).decode()
-        picture = f'<img alt="" src="data:image/jpeg;base64,{jpeg}">'
+        _, jpeg = cv2.imencode(".jpg", timeline.crops[mark.id].image)
+        picture = f'<img alt="" src="data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}">'
     status = {Status.SEEN: "confirmed", Status.UNSEEN: "too far or hidden"}.get(report.status, report.status.words)
     if report.status in ALERTS:
         status = f"<strong>{status}</strong><br><small>{escape(whereabouts_on_earth(report))}</small>"

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 import matplotlib
 import numpy as np
 from anyascii import anyascii
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from vision_chart_assoc.drawing.labels import shorten
 from vision_chart_assoc.geometry.geodesy import east_north
-from vision_chart_assoc.replay.timeline import Timeline
-from vision_chart_assoc.results import ALERTS, MarkReport, Status
+from vision_chart_assoc.replay.timeline import Interval, Timeline
+from vision_chart_assoc.results import ALERTS, Estimate, MarkReport, Status
 
 _SYMBOLS = {
     Status.SEEN: ("confirmed", "o", "#1a7f4b"),
@@ -29,13 +30,17 @@ _BIASES = {
     "roll_rad": ("Roll bias (degrees)", math.degrees(1)),
     "clock_s": ("Camera stamps late by (ms)", 1000),
 }
-_BLUE, _MOST_ALERTS = "#1f5fa8", 24
+_BLUE = "#1f5fa8"
+_MOST_ALERTS = 24
+_MOST_NUMBERED = 60
 
 
 def chart_view(timeline: Timeline, reports: Sequence[MarkReport]) -> str:
     """Marks are numbered as in the table."""
-    origin, figure = timeline.moments[0].position, Figure((9, 6), layout="constrained")
-    axes = figure.add_subplot(xlabel=f"Metres east of {origin[0]:.5f}, {origin[1]:.5f}", ylabel="Metres north")
+    origin = timeline.moments[0].position
+    lat, lon = origin
+    figure = Figure((9, 6), layout="constrained")
+    axes = figure.add_subplot(xlabel=f"Metres east of {lat:.5f}, {lon:.5f}", ylabel="Metres north")
     axes.set_aspect("equal", "datalim")
     course = east_north(*origin, *np.transpose([each.position for each in timeline.moments]))
     axes.plot(*course.T, color=_BLUE, label="vessel")
@@ -45,62 +50,64 @@ def chart_view(timeline: Timeline, reports: Sequence[MarkReport]) -> str:
         if chosen := [row for row, each in enumerate(reports) if each.status is status]:
             axes.plot(*places[chosen].T, marker, color=colour, label=words, markersize=8 if status in ALERTS else 5)
     for number, (report, place) in enumerate(zip(reports, places.tolist(), strict=True), start=1):
-        if report.status in ALERTS or number <= 60:
+        if report.status in ALERTS or number <= _MOST_NUMBERED:
             axes.annotate(str(number), place, (4, 4), textcoords="offset points", fontsize=7)
         if report.status is Status.OFF_STATION:
-            colour = _SYMBOLS[report.status][2]
+            _, _, colour = _SYMBOLS[report.status]
             axes.add_patch(Circle(place, report.station_radius_m, fill=False, color=colour, linewidth=0.7))
-            axes.annotate(
-                "",
-                east_north(*origin, *report.observed)[0].tolist(),
-                place,
-                arrowprops={"arrowstyle": "->", "color": colour},
-            )
+            observed = east_north(*origin, *report.observed)[0].tolist()
+            axes.annotate("", observed, place, arrowprops={"arrowstyle": "->", "color": colour})
     figure.legend(loc="outside upper center", ncols=8, frameon=False)
     return _svg(figure)
 
 
 def timelines(timeline: Timeline) -> str:
-    moments, alerts = timeline.moments, list(timeline.alerts.items())[:_MOST_ALERTS]
-    times_s, biases = [each.time_s for each in moments], _BIASES if moments[0].bias else {}
-    heights = [0.5 + 0.22 * len(alerts)] + [1.2] * (len(biases) + bool(biases) + 1)
+    """One panel for the alerts, one for each bias and for the visual fix if there was tracking, and the latency."""
+    moments = timeline.moments
+    times_s = [each.time_s for each in moments]
+    alerts = [(title, intervals) for (_, title), intervals in timeline.alerts.items()][:_MOST_ALERTS]
+    tracked = moments[0].bias is not None
+    biases = _BIASES if tracked else {}
+    curves = {"Visual fix from GNSS (m)": [each.from_gnss_m for each in moments]} if tracked else {}
+    curves["Time for a frame (ms)"] = [each.slowest_ms for each in moments]
+
+    heights = [0.5 + 0.22 * len(alerts)] + [1.2] * (len(biases) + len(curves))
     figure = Figure((9, sum(heights) + 0.3 * len(heights)), layout="constrained")
-    first, *others = figure.subplots(len(heights), sharex=True, height_ratios=heights)
-    first.set_title("Alerts" if alerts else "No alerts", loc="left", fontsize=9)
-    first.set_yticks([])
-    for row, ((_, title), spells) in enumerate(alerts):
-        first.broken_barh(
-            [(start, max(end - start, times_s[-1] / 300)) for start, end in spells], (-row - 0.4, 0.8), color="#f2b8b0"
-        )
-        name, _, words = title.rpartition(": ")
-        text = f"{shorten(name)}: {anyascii(words)}".removeprefix(": ")
-        first.text(0.005, -row, text, va="center", fontsize=8, parse_math=False, transform=first.get_yaxis_transform())
-    for axes, (name, (title, scale)) in zip(others, biases.items(), strict=False):
-        estimates = [getattr(each.bias, name) for each in moments]
-        values, reach = (
-            np.transpose(
-                [(each.value, 1.96 * each.deviation) if each.determined else (np.nan,) * 2 for each in estimates]
-            )
-            * scale
-        )
+    panels = iter(figure.subplots(len(heights), sharex=True, height_ratios=heights))
+    _plot_alerts(next(panels), alerts, shortest_s=times_s[-1] / 300)
+    for name, (title, scale) in biases.items():
+        _plot_bias(next(panels), title, times_s, [getattr(each.bias, name) for each in moments], scale)
+    for axes, (title, values) in zip(panels, curves.items(), strict=True):
         axes.plot(times_s, values, color=_BLUE, linewidth=1)
-        axes.fill_between(times_s, values - reach, values + reach, color=_BLUE, alpha=0.18, linewidth=0)
-        axes.set_title(
-            title + (": undetermined" if np.isnan(values).all() else ", with the 95% interval"), loc="left", fontsize=9
-        )
-    for axes, name, title in zip(
-        others[::-1], ("slowest_ms", "from_gnss_m"), ("Time for a frame (ms)", "Visual fix from GNSS (m)"), strict=False
-    ):
-        axes.plot(times_s, [getattr(each, name) for each in moments], color=_BLUE, linewidth=1)
         axes.set_title(title, loc="left", fontsize=9)
         axes.set_ylim(bottom=0)
-    others[-1].set_xlabel("Seconds")
+    figure.axes[-1].set_xlabel("Seconds")
     return _svg(figure)
 
 
+def _plot_alerts(axes: Axes, alerts: Sequence[tuple[str, list[Interval]]], shortest_s: float) -> None:
+    axes.set_title("Alerts" if alerts else "No alerts", loc="left", fontsize=9)
+    axes.set_yticks([])
+    for row, (title, intervals) in enumerate(alerts):
+        bars = [(each.start_s, max(each.end_s - each.start_s, shortest_s)) for each in intervals]
+        axes.broken_barh(bars, (-row - 0.4, 0.8), color="#f2b8b0")
+        name, _, words = title.rpartition(": ")
+        text = f"{shorten(name)}: {anyascii(words)}".removeprefix(": ")
+        axes.text(0.005, -row, text, va="center", fontsize=8, parse_math=False, transform=axes.get_yaxis_transform())
+
+
+def _plot_bias(axes: Axes, title: str, times_s: list[float], estimates: Sequence[Estimate], scale: float) -> None:
+    values = scale * np.array([each.value if each.determined else np.nan for each in estimates])
+    half_widths = scale * np.array([1.96 * each.deviation for each in estimates])
+    axes.plot(times_s, values, color=_BLUE, linewidth=1)
+    axes.fill_between(times_s, values - half_widths, values + half_widths, color=_BLUE, alpha=0.18, linewidth=0)
+    suffix = ": undetermined" if np.isnan(values).all() else ", with the 95% interval"
+    axes.set_title(title + suffix, loc="left", fontsize=9)
+
+
 def _svg(figure: Figure) -> str:
+    text = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(
-            text := io.StringIO(), format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    return "<svg" + text.getvalue().partition("<svg")[2]
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    document = text.getvalue()
+    return document[document.index("<svg") :]

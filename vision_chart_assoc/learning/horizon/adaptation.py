@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.datasets.aton import AtonFolder
-from vision_chart_assoc.evaluation.folders import run_folder, tally
+from vision_chart_assoc.evaluation.folders import count_matches, run_folder
 from vision_chart_assoc.evaluation.metrics import MatchCounts
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.inference.runtime import Runtime
@@ -33,7 +33,7 @@ def adapt(labels: Path, start: Path, out: Path, work: Path, steps: int) -> tuple
     tuned = work / "model"
     validation = AtonFolder(labels / "val", labelled=True)
     fine_tune(AtonFolder(labels / "train", labelled=True), start, tuned, work, steps)
-    before, after = (tally(run_folder(validation, open_model(each, Runtime()))) for each in (start, tuned))
+    before, after = (count_matches(run_folder(validation, open_model(each, Runtime()))) for each in (start, tuned))
     gain = after.scores()["overall"] - before.scores()["overall"]
     better = gain >= _LEAST_GAIN and after.wrong_share <= max(before.wrong_share, _TOLERATED_WRONG)
     if better:

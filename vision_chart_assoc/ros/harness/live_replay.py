@@ -11,7 +11,7 @@ from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.truth import recorded_truth
 from vision_chart_assoc.recordings.types import typestore
-from vision_chart_assoc.recordings.video import writing_video
+from vision_chart_assoc.recordings.video_writer import writing_video
 from vision_chart_assoc.replay.voyage_log import VoyageLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.base_node import LATCHED, message_type

@@ -5,7 +5,6 @@ import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import cv2
 import numpy as np
@@ -18,13 +17,14 @@ from vision_chart_assoc.geometry.geodesy import displace, east_north, turn_to_ea
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.messages import header, mark_list_message
 from vision_chart_assoc.recordings import types
+from vision_chart_assoc.recordings.recording import Arrival, arrival_time
 from vision_chart_assoc.recordings.truth import TRUTH, FrameTruth, TrueMark, truth_message
 from vision_chart_assoc.results import Status
 from vision_chart_assoc.simulation.objects.foreign import foreign_camera, foreign_water
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.photograph import Exposure, Photograph
-from vision_chart_assoc.simulation.rendering.sensor import random_sensor
-from vision_chart_assoc.simulation.rendering.weather import in_condition, in_fog, random_weather
+from vision_chart_assoc.simulation.rendering.sensor import Sensor, random_sensor
+from vision_chart_assoc.simulation.rendering.weather import Weather, in_condition, in_fog, random_weather
 from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.channel import built_in_channel, route_among
 from vision_chart_assoc.simulation.voyages.faults import Faults
@@ -33,12 +33,14 @@ from vision_chart_assoc.simulation.voyages.world import UNCHARTED, World
 
 START = datetime.datetime(2026, 7, 1, 14, tzinfo=datetime.timezone.utc)
 FRAMES = "/image_raw/compressed"
-_IMU_HZ, _FIX_HZ = 50, 5
-_IMU_DELAY_S, _FIX_DELAY_S, _FRAME_DELAY_S = 0.004, 0.09, 0.054
+_IMU_HZ = 50
+_FIX_HZ = 5
+_IMU_DELAY_S = 0.004
+_FIX_DELAY_S = 0.09
+_FRAME_DELAY_S = 0.054
 _WARM_UP_S = 1.0
 """The camera starts this long after the other sensors."""
 _LIST_RADIUS_M = 5000
-Event = tuple[str, float, Any]
 Film = Iterable[tuple[np.ndarray, tuple[TrueMark, ...]]]
 """Each frame as a JPEG, with its truth."""
 
@@ -62,29 +64,26 @@ class Plan:
 class Voyage:
     def __init__(self, plan: Plan, chart: Sequence[Mark] = ()) -> None:
         """Along the built-in channel if no chart is given."""
-        self.plan, chance, faults = plan, RandomGenerator(plan.seed), plan.faults
+        self.plan = plan
+        faults = plan.faults
+        rng = RandomGenerator(plan.seed)
         # Drawn first, so that a seed has the same day whatever the voyage's length.
-        weather = replace(random_weather(chance), glitter_azimuth_rad=chance.uniform(0, math.tau))
-        weather, sensor = in_condition(RandomGenerator(plan.seed), weather, plan.condition), random_sensor(chance)
-        if plan.look:
-            weather, sensor = foreign_water(weather, plan.look), foreign_camera(sensor)
-        self._weather = in_fog(weather, faults.fog) if faults.fog else weather
-        self._sensor = replace(
-            sensor, jpeg_quality=None, saturation=sensor.saturation * (plan.condition != "monochrome")
-        )
-        speed_m_s, seconds = chance.uniform(5, 8), plan.seconds + _WARM_UP_S
-        length_m, error_share = speed_m_s * seconds, float(not plan.exact)
-        marks, route = (chart, route_among(chance, chart, length_m)) if chart else built_in_channel(chance, length_m)
-        lat, lon = self.origin = float(route[0, 0]), float(route[0, 1])
+        self._weather, self._sensor = _weather_and_sensor(rng, plan)
+        speed_m_s = rng.uniform(5, 8)
+        seconds = plan.seconds + _WARM_UP_S
+        length_m = speed_m_s * seconds
+        error_share = 0.0 if plan.exact else 1.0
+        marks, route = (chart, route_among(rng, chart, length_m)) if chart else built_in_channel(rng, length_m)
+        lat, lon = route[0].tolist()
+        self.origin = lat, lon
         radius_m = _LIST_RADIUS_M + 1.3 * length_m
-        self.marks = MarkList(
-            SOURCE, tuple(MarkIndex(marks).near(lat, lon, radius_m)[:MOST_LISTED]), lat, lon, radius_m
-        )
-        self.motion = Motion(chance, east_north(lat, lon, *route.T), speed_m_s, seconds, error_share)
+        listed = MarkIndex(marks).near(lat, lon, radius_m)[:MOST_LISTED]
+        self.marks = MarkList(SOURCE, tuple(listed), lat, lon, radius_m)
+        self.motion = Motion(rng, east_north(lat, lon, *route.T), speed_m_s, seconds, error_share)
         self.motion.heel_rad = plan.heel_rad
         places = east_north(lat, lon, *np.array([mark.position for mark in self.marks.marks]).T)
         track = np.array([self.motion.place(time_s) for time_s in np.arange(0, seconds + 1)])
-        self.world = World(chance, self.marks.marks, places, track, error_share, faults, bool(plan.look))
+        self.world = World(rng, self.marks.marks, places, track, error_share, faults, bool(plan.look))
         self._gnss_offset = turn_to_east_north(faults.gnss_offset, 0, self.motion.attitude(0).heading_rad)
 
     def position(self, time_s: float, mount: Mount, error: np.ndarray | float = 0.0) -> tuple[float, float]:
@@ -97,7 +96,8 @@ class Voyage:
     def photograph(self, time_s: float) -> Photograph:
         attitude = self.motion.attitude(time_s)
         mount = replace(vessel.TRUE_MOUNT, height_m=self.plan.height_m + self.motion.heave_m(time_s))
-        exposure = Exposure(view := View(vessel.true_camera(*self.plan.size), mount, attitude))
+        view = View(vessel.true_camera(*self.plan.size), mount, attitude)
+        exposure = Exposure(view)
         exposure.window = replace(exposure.window, dip_px=view.horizon_slope * view.camera.fx)
         props = self.world.props(exposure.window, self._place(time_s, mount), attitude, time_s)
         taken = exposure.take(self._weather, props, time_s)
@@ -125,16 +125,17 @@ class Voyage:
 
     def film(self) -> Film:
         for image, truth in map(self.frame, self.frame_times()):
-            yield cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].ravel(), truth
+            _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 90])
+            yield jpeg.ravel(), truth
 
-    def messages(self, film: Film | None = None) -> Iterator[Event]:
-        """Topic, time of arrival and message, in order of arrival. A `film` saves rendering the frames again."""
+    def messages(self, film: Film | None = None) -> Iterator[Arrival]:
+        """In order of arrival. A `film` saves rendering the frames again."""
         start_s = START.timestamp()
         mounts = {"camera": vessel.stated_mount(self.plan.faults), "gnss": vessel.ANTENNA}
         yield "/tf_static", start_s, types.transforms_message(start_s, "base_link", mounts)
         yield "/chart/buoys", start_s, mark_list_message(types.make, self.marks, start_s)
         streams = self._imu(start_s), self._fixes(start_s), self._frames(start_s, film or self.film())
-        yield from heapq.merge(*streams, key=lambda event: event[1])
+        yield from heapq.merge(*streams, key=arrival_time)
 
     @property
     def _late_s(self) -> float:
@@ -146,33 +147,48 @@ class Voyage:
         return self.motion.place(time_s) + turn_to_east_north(mount.forward_m, mount.port_m, heading_rad)
 
     def _ticks(self, rate_hz: float) -> Iterator[float]:
-        return (
-            tick / rate_hz for tick in range(math.ceil((self.plan.seconds + _WARM_UP_S + 0.1 + self._late_s) * rate_hz))
-        )
+        seconds = self.plan.seconds + _WARM_UP_S + 0.1 + self._late_s
+        return (tick / rate_hz for tick in range(math.ceil(seconds * rate_hz)))
 
-    def _imu(self, start_s: float) -> Iterator[Event]:
+    def _imu(self, start_s: float) -> Iterator[Arrival]:
         bias_rad = math.radians(self.plan.faults.heading_bias)
         for time_s in self._ticks(_IMU_HZ):
             attitude = self.motion.measured_attitude(time_s)
             attitude = replace(attitude, heading_rad=attitude.heading_rad + bias_rad)
             yield "/imu", start_s + time_s + _IMU_DELAY_S, types.imu_message(start_s + time_s, attitude)
 
-    def _fixes(self, start_s: float) -> Iterator[Event]:
+    def _fixes(self, start_s: float) -> Iterator[Arrival]:
         for time_s in self._ticks(_FIX_HZ):
             position = self.position(time_s, vessel.ANTENNA, self.motion.fix_error(time_s) + self._gnss_offset)
             yield "/fix", start_s + time_s + _FIX_DELAY_S, types.fix_message(start_s + time_s, *position)
 
-    def _frames(self, start_s: float, film: Film) -> Iterator[Event]:
-        faults, camera = self.plan.faults, vessel.stated_camera(*self.plan.size)
-        for time_s, (jpeg, truth) in zip(self.frame_times(), film, strict=True):
+    def _frames(self, start_s: float, film: Film) -> Iterator[Arrival]:
+        faults = self.plan.faults
+        camera = vessel.stated_camera(*self.plan.size)
+        for time_s, (jpeg, true_marks) in zip(self.frame_times(), film, strict=True):
             stamp_s = start_s + time_s + faults.clock_offset
-            arrival_s, stamped = start_s + time_s + self._late_s + _FRAME_DELAY_S, header(types.make, stamp_s, "camera")
-            yield TRUTH, arrival_s - 0.002, truth_message(FrameTruth(stamp_s, truth))
+            arrival_s = start_s + time_s + self._late_s + _FRAME_DELAY_S
+            yield TRUTH, arrival_s - 0.002, truth_message(FrameTruth(stamp_s, true_marks))
             if not faults.lens_error:
                 yield "/camera_info", arrival_s - 0.001, types.camera_info_message(stamp_s, camera)
-            encoding = "bgr8; jpeg compressed bgr8"
-            yield (
-                FRAMES,
-                arrival_s,
-                types.make("sensor_msgs/msg/CompressedImage", header=stamped, format=encoding, data=jpeg),
+            frame = types.make(
+                "sensor_msgs/msg/CompressedImage",
+                header=header(types.make, stamp_s, "camera"),
+                format="bgr8; jpeg compressed bgr8",
+                data=jpeg,
             )
+            yield FRAMES, arrival_s, frame
+
+
+def _weather_and_sensor(rng: RandomGenerator, plan: Plan) -> tuple[Weather, Sensor]:
+    weather = replace(random_weather(rng), glitter_azimuth_rad=rng.uniform(0, math.tau))
+    weather = in_condition(RandomGenerator(plan.seed), weather, plan.condition)
+    sensor = random_sensor(rng)
+    if plan.look:
+        weather = foreign_water(weather, plan.look)
+        sensor = foreign_camera(sensor)
+    if plan.faults.fog:
+        weather = in_fog(weather, plan.faults.fog)
+    if plan.condition == "monochrome":
+        sensor = replace(sensor, saturation=0.0)
+    return weather, replace(sensor, jpeg_quality=None)

@@ -33,7 +33,8 @@ def write_voyage(voyage: Voyage, path: Path, film: Film | None = None) -> None:
         ):
             for topic, time_s, message in voyage.messages(film):
                 write(topic, time_s, message)
-                bar.update(topic == TRUTH)
+                if topic == FRAMES:
+                    bar.update()
         write_geojson(folder / CHART_FILE, voyage.marks.marks)
         if faults.lens_error or faults.mount_error:
             write_text(folder / resources.OWN_CONFIG, _rough_config(faults))
@@ -44,6 +45,7 @@ def write_voyage(voyage: Voyage, path: Path, film: Film | None = None) -> None:
 
 def read_film(path: Path) -> Film:
     messages = (message for _, _, message in Bag(path).messages([TRUTH, FRAMES]))
+    # The two topics alternate, truth first.
     return ((frame.data, read_truth(truth).marks) for truth, frame in zip(messages, messages, strict=True))
 
 
