@@ -5,12 +5,12 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import yaml
+import numpy as np
 
 from vision_chart_assoc.configuration.schema import FORMAT_VERSION, CameraConfig, VesselConfig
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount
-from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.yaml_files import write_yaml
 
 
 def calibrated(settings: CameraConfig, camera: Camera, mount: Mount, query_mlp: Path | None = None) -> CameraConfig:
@@ -33,29 +33,35 @@ def calibrated(settings: CameraConfig, camera: Camera, mount: Mount, query_mlp: 
 def one_camera(settings: CameraConfig, errors_deg: tuple[float, float]) -> VesselConfig:
     """For a folder of frames. `errors_deg` are the heading's and the tilt's."""
     config = VesselConfig(cameras={"front": settings})
-    heading, imu = replace(config.heading, error_deg=errors_deg[0]), replace(config.imu, error_deg=errors_deg[1])
+    heading_deg, tilt_deg = errors_deg
+    heading = replace(config.heading, error_deg=heading_deg)
+    imu = replace(config.imu, error_deg=tilt_deg)
     return replace(config, heading=heading, imu=imu)
 
 
 def write_config(path: Path, config: VesselConfig) -> None:
     """Only what differs from the defaults. Files beside it are named from there, so the folder can be moved."""
-    folder = path.absolute().parent
+    write_yaml(path, {"format_version": FORMAT_VERSION, **_changed_settings(config, path.absolute().parent)})
 
-    def plain(value: Any) -> Any:
-        if is_dataclass(value):
-            changed = {
-                each.name: plain(own) for each in fields(value) if (own := getattr(value, each.name)) != each.default
-            }
-            return {name: own for name, own in changed.items() if own != {}}
-        if isinstance(value, dict):
-            return {name: plain(own) for name, own in value.items()}
-        if isinstance(value, tuple):
-            return [plain(each) for each in value]
-        if isinstance(value, Path):
-            return str(
-                value.absolute().relative_to(folder) if value.absolute().is_relative_to(folder) else value.absolute()
-            )
-        return value.item() if hasattr(value, "item") else value
 
-    content = {"format_version": FORMAT_VERSION, **plain(config)}
-    write_text(path, yaml.safe_dump(content, sort_keys=False, allow_unicode=True))
+def _changed_settings(section: Any, folder: Path) -> dict[str, Any]:
+    changed = {}
+    for setting in fields(section):
+        value = getattr(section, setting.name)
+        if value != setting.default:
+            changed[setting.name] = _plain(value, folder)
+    return {name: value for name, value in changed.items() if value != {}}
+
+
+def _plain(value: Any, folder: Path) -> Any:
+    """In the types that YAML has."""
+    if is_dataclass(value):
+        return _changed_settings(value, folder)
+    if isinstance(value, dict):
+        return {name: _plain(each, folder) for name, each in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(each, folder) for each in value]
+    if isinstance(value, Path):
+        path = value.absolute()
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+    return value.item() if isinstance(value, np.generic) else value

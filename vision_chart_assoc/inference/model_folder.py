@@ -4,11 +4,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_yaml, write_text
+from vision_chart_assoc.util.yaml_files import read_yaml, write_yaml
 
 _FORMAT = 1
 _FAMILIES = ("horizon", "paper")
@@ -25,23 +23,30 @@ class ModelInfo:
 
     def write(self, folder: Path) -> None:
         fields = {name: value for name, value in asdict(self).items() if value != {}}
-        write_text(folder / "model.yaml", yaml.safe_dump({"format_version": _FORMAT, **fields}, sort_keys=False))
+        write_yaml(folder / "model.yaml", {"format_version": _FORMAT, **fields})
 
     @classmethod
     def read(cls, folder: Path) -> "ModelInfo":
         path = folder / "model.yaml"
         fields = read_yaml(path)
-        if (found := fields.get("format_version")) != _FORMAT:
-            raise InputError(f"{path} has format_version {found}, and this release reads {_FORMAT}.")
-        family, threshold, bias = fields.get("family"), fields.get("threshold"), fields.get("logit_bias", 0)
+        version = fields.get("format_version")
+        if version != _FORMAT:
+            raise InputError(f"{path} has format_version {version}, and this release reads {_FORMAT}.")
+        family = fields.get("family")
         if family not in _FAMILIES:
             raise InputError(f"{path}: family is {family!r}, and must be {' or '.join(_FAMILIES)}.")
+        threshold = fields.get("threshold")
         if not isinstance(threshold, int | float) or not 0 < threshold <= 1:
             raise InputError(f"{path}: threshold is {threshold!r}, and must be a number above 0 and at most 1.")
+        bias = fields.get("logit_bias", 0)
         if not isinstance(bias, int | float) or not abs(bias) <= 20:
             raise InputError(f"{path}: logit_bias is {bias!r}, and must be a number from -20 to 20.")
         return cls(
-            family, float(threshold), str(fields.get("trained_on", "")), float(bias), fields.get("details") or {}
+            family=family,
+            threshold=float(threshold),
+            trained_on=str(fields.get("trained_on", "")),
+            logit_bias=float(bias),
+            details=fields.get("details") or {},
         )
 
 

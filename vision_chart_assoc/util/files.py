@@ -1,14 +1,11 @@
 """Reading users' files with errors that name them, and writing so that a crash never leaves half a file."""
 
+import codecs
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-import charset_normalizer
-from ruamel.yaml import YAML, YAMLError
 
 from vision_chart_assoc.util.errors import InputError
 
@@ -36,24 +33,16 @@ def write_text(path: Path, text: str) -> None:
 
 
 def read_text(path: Path) -> str:
-    """In any of the encodings that editors and spreadsheets save."""
+    """UTF-8, UTF-16 or Windows-1252: the encodings that editors and spreadsheets save."""
     if path.stat().st_size > _LARGEST_TEXT_BYTES:
         raise InputError(f"{path} is larger than the limit of {_LARGEST_TEXT_BYTES // 2**20} MB for a text file.")
-    text = charset_normalizer.from_path(path, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path} is not text. Save it as UTF-8.")
-    return str(text)
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        # YAML 1.2, in which a heading of 045 is not octal, and a key that is given twice is an error.
-        content = YAML(typ="safe", pure=True).load(read_text(path))
-    except (YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {_problem(error)}.") from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold 'name: value' lines.")
-    return content
+    # With the standard library alone, since `ros2 launch` reads the config in the system's Python.
+    data = path.read_bytes()
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if is_utf16 else ["utf-8-sig", "cp1252"]:
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+    raise InputError(f"{path} is not text. Save it as UTF-8.")
 
 
 def refuse_taken(path: Path) -> None:
@@ -80,8 +69,3 @@ def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None
     for output in outputs:
         if output.exists() and any(output.resolve().is_relative_to(source) for source in sources):
             raise InputError(f"{output} is one of the inputs. Give another place for the output.")
-
-
-def _problem(error: Exception) -> str:
-    mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-    return f"line {mark.line + 1}: {problem}" if mark else " ".join(str(error).split())

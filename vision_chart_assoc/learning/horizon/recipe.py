@@ -5,8 +5,6 @@ import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import yaml
-
 from vision_chart_assoc.inference.model_folder import ModelInfo
 from vision_chart_assoc.learning.export import HorizonNetworks
 from vision_chart_assoc.learning.horizon.crop_set import CropSet, rendered_chunks
@@ -19,8 +17,8 @@ from vision_chart_assoc.learning.horizon.scene_set import render_scenes
 from vision_chart_assoc.learning.loop import is_leader, start_workers
 from vision_chart_assoc.learning.weights import WEIGHTS, read_state
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import replacing, write_text
-from vision_chart_assoc.util.yaml_files import read_yaml
+from vision_chart_assoc.util.files import replacing
+from vision_chart_assoc.util.yaml_files import read_yaml, write_yaml
 
 _log = logging.getLogger(__name__)
 _CONTINUED_RATE_SHARE = 0.75
@@ -82,4 +80,4 @@ def _claim(work: Path, recipe: Recipe) -> None:
     path = work / "recipe.yaml"
     if path.exists() and read_yaml(path) != asdict(recipe):
         raise InputError(f"{work} holds a run with another recipe: give another --work folder, or delete this one.")
-    write_text(path, yaml.safe_dump(asdict(recipe)))
+    write_yaml(path, asdict(recipe))

@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import yaml
 from tqdm import tqdm
 
 from vision_chart_assoc.chart.readers.geojson import write_geojson
@@ -17,7 +16,8 @@ from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.faults import Faults
 from vision_chart_assoc.simulation.voyages.voyage import FRAMES, Film, Voyage
 from vision_chart_assoc.util import resources
-from vision_chart_assoc.util.files import new_folder, write_text
+from vision_chart_assoc.util.files import new_folder
+from vision_chart_assoc.util.yaml_files import write_yaml
 
 CHART_FILE = "marks.geojson"
 _QUERY_MLP = "demo_query_mlp.onnx"
@@ -37,7 +37,7 @@ def write_voyage(voyage: Voyage, path: Path, film: Film | None = None) -> None:
                     bar.update()
         write_geojson(folder / CHART_FILE, voyage.marks.marks)
         if faults.lens_error or faults.mount_error:
-            write_text(folder / resources.OWN_CONFIG, _rough_config(faults))
+            write_yaml(folder / resources.OWN_CONFIG, _rough_config(faults))
         else:
             shutil.copyfile(resources.CONFIGS / "demo.yaml", folder / resources.OWN_CONFIG)
             shutil.copyfile(resources.CONFIGS / _QUERY_MLP, folder / _QUERY_MLP)
@@ -49,10 +49,10 @@ def read_film(path: Path) -> Film:
     return ((frame.data, read_truth(truth).marks) for truth, frame in zip(messages, messages, strict=True))
 
 
-def _rough_config(faults: Faults) -> str:
+def _rough_config(faults: Faults) -> dict[str, object]:
     """The mount is in /tf_static."""
     camera = vessel.true_camera()
     forward, port, _ = camera.unproject(np.array([0.0, camera.cy]))
     guess_deg = 2 * math.degrees(math.atan2(port, forward)) * (1 + faults.lens_error / 100)
     front = {"field_of_view_deg": round(guess_deg, 1)} if faults.lens_error else {"topic": "image_raw"}
-    return yaml.safe_dump({"format_version": FORMAT_VERSION, "cameras": {"front": front}}, sort_keys=False)
+    return {"format_version": FORMAT_VERSION, "cameras": {"front": front}}
