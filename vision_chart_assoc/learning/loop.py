@@ -175,6 +175,10 @@ def fit(
     progress.close()
     if history["best"]:
         network.load_state_dict(history["best"])
+    if workers > 1:
+        # BatchNorm's statistics are shared before each step, so the last step leaves each worker with its own.
+        for buffer in network.buffers():
+            distributed.broadcast(buffer, src=0)
     network.eval()
     return losses
 
