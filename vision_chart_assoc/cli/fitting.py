@@ -88,7 +88,7 @@ def adapt(arguments: argparse.Namespace) -> None:
         return
     with tempfile.TemporaryDirectory() as work:
         before, after, kept = adaptation.adapt(labels, start, out, Path(work), arguments.steps)
-    print(f"On passages that it did not train on:\n  before  {before}\n  after   {after}")
+    print(f"On tracklets that it did not train on:\n  before  {before}\n  after   {after}")
     print(f"Written to {out}" if kept else "The new model is no better, so it was not kept. Go on using the old one.")
 
 
