@@ -1,4 +1,4 @@
-# What the watch has concluded about one mark.
+# What the tracker has concluded about one mark.
 Buoy buoy              # For an uncharted one: an id of our own, and where it was found.
 uint8 status           # As in BuoyDetection. SEEN is confirmed, though perhaps not in the last frame.
 uint32 track_id

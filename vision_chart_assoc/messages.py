@@ -11,6 +11,10 @@ from vision_chart_assoc.results import Detection, FrameResult, MarkReport, Objec
 
 Make = Callable[..., Any]
 """Builds a message from its type's name and its fields."""
+_FIX, _NO_FIX = 0, -1
+"""NavSatStatus's codes."""
+_COVARIANCE_KNOWN, _COVARIANCE_UNKNOWN = 3, 0
+_UNKNOWN_HEIGHT_VARIANCE = 1e6
 
 
 def header(make: Make, stamp_s: float, frame: str = "") -> Any:
@@ -27,47 +31,36 @@ def mark_list_message(make: Make, marks: MarkList, stamp_s: float) -> Any:
         latitude=float(marks.lat),
         longitude=float(marks.lon),
         radius_m=float(marks.radius_m),
-        buoys=[_buoy(make, mark) for mark in marks.marks],
+        buoys=[_buoy_message(make, mark) for mark in marks.marks],
     )
 
 
 def read_mark_list(message: Any) -> MarkList:
     return MarkList(
-        message.source, tuple(map(_mark, message.buoys)), message.latitude, message.longitude, message.radius_m
+        message.source, tuple(map(_read_mark, message.buoys)), message.latitude, message.longitude, message.radius_m
     )
 
 
 def result_message(make: Make, result: FrameResult, image_header: Any) -> Any:
+    forward_m, port_m = result.camera_offset_m
+    starboard_rad, port_rad = result.view_rad
     # rclpy serialises anything but a Python float as garbage, and says nothing.
     return make(
         "vision_chart_assoc/msg/BuoyDetectionArray",
         header=image_header,
         valid=result.valid,
         reason=result.reason,
-        camera_forward_m=float(result.camera_offset_m[0]),
-        camera_port_m=float(result.camera_offset_m[1]),
-        view_starboard_rad=float(result.view_rad[0]),
-        view_port_rad=float(result.view_rad[1]),
-        detections=[
-            make(
-                "vision_chart_assoc/msg/BuoyDetection",
-                buoy=_buoy(make, each.mark),
-                status=int(each.status),
-                score=float(each.score),
-                box=np.array(each.box, np.float32),
-                predicted=np.array(each.predicted, np.float32),
-                range_m=float(each.range_m),
-                bearing_rad=float(each.bearing_rad),
-                **_observed(each),
-            )
-            for each in result.detections
-        ],
-        unnamed=[_object(make, each) for each in result.unnamed],
+        camera_forward_m=float(forward_m),
+        camera_port_m=float(port_m),
+        view_starboard_rad=float(starboard_rad),
+        view_port_rad=float(port_rad),
+        detections=[_detection_message(make, each) for each in result.detections],
+        unnamed=[_object_message(make, each) for each in result.unnamed],
     )
 
 
 def obstacles_message(make: Make, result: FrameResult, image_header: Any) -> Any:
-    obstacles = [_object(make, each) for each in result.obstacles]
+    obstacles = [_object_message(make, each) for each in result.obstacles]
     return make("vision_chart_assoc/msg/ObstacleArray", header=image_header, valid=result.valid, obstacles=obstacles)
 
 
@@ -75,10 +68,10 @@ def status_message(make: Make, result: FrameResult, image_header: Any) -> Any:
     marks = [
         make(
             "vision_chart_assoc/msg/MarkStatus",
-            buoy=_buoy(make, each.mark),
+            buoy=_buoy_message(make, each.mark),
             status=int(each.status),
             station_radius_m=float(each.station_radius_m),
-            **_observed(each),
+            **_observed_fields(each),
         )
         for each in result.reports
     ]
@@ -98,17 +91,19 @@ def bias_message(make: Make, bias: SensorBias, image_header: Any) -> Any:
 def visual_fix_message(make: Make, result: FrameResult, image_header: Any) -> Any:
     """The camera's position. Its status is NO_FIX where the marks give none, and it never has a height."""
     check = result.check
-    fixed, covariance = not math.isnan(check.position[0]), np.diag([0.0, 0.0, 1e6])
+    lat, lon = check.position
+    fixed = not math.isnan(lat)
+    covariance = np.diag([0.0, 0.0, _UNKNOWN_HEIGHT_VARIANCE])
     covariance[:2, :2] = np.nan_to_num(np.reshape(check.covariance, (2, 2)))
     return make(
         "sensor_msgs/msg/NavSatFix",
         header=image_header,
-        status=make("sensor_msgs/msg/NavSatStatus", status=0 if fixed else -1, service=0),
-        latitude=float(check.position[0]),
-        longitude=float(check.position[1]),
+        status=make("sensor_msgs/msg/NavSatStatus", status=_FIX if fixed else _NO_FIX, service=0),
+        latitude=float(lat),
+        longitude=float(lon),
         altitude=math.nan,
         position_covariance=covariance.ravel(),
-        position_covariance_type=3 if fixed else 0,
+        position_covariance_type=_COVARIANCE_KNOWN if fixed else _COVARIANCE_UNKNOWN,
     )
 
 
@@ -132,19 +127,7 @@ def read_result(message: Any) -> FrameResult:
         reason="" if message.valid else message.reason or "the inputs were not valid",
         camera_offset_m=(message.camera_forward_m, message.camera_port_m),
         view_rad=(message.view_starboard_rad, message.view_port_rad),
-        detections=tuple(
-            Detection(
-                mark=_mark(each.buoy),
-                status=Status(each.status),
-                range_m=each.range_m,
-                bearing_rad=each.bearing_rad,
-                predicted=tuple(each.predicted.tolist()),
-                score=each.score,
-                box=tuple(each.box.tolist()),
-                **_read_observed(each),
-            )
-            for each in message.detections
-        ),
+        detections=tuple(map(_read_detection, message.detections)),
         unnamed=read_objects(message.unnamed),
     )
 
@@ -154,11 +137,12 @@ def stamp_of(message: Any) -> float:
     return message.header.stamp.sec + message.header.stamp.nanosec * 1e-9 if hasattr(message, "header") else 0.0
 
 
-def _observed(thing: Detection | Object | MarkReport) -> dict[str, Any]:
+def _observed_fields(thing: Detection | Object | MarkReport) -> dict[str, Any]:
+    lat, lon = thing.observed
     return {
         "track_id": int(thing.track_id),
-        "observed_latitude": float(thing.observed[0]),
-        "observed_longitude": float(thing.observed[1]),
+        "observed_latitude": float(lat),
+        "observed_longitude": float(lon),
         "observed_covariance": np.array(thing.observed_covariance, np.float32),
     }
 
@@ -171,7 +155,34 @@ def _read_observed(message: Any) -> dict[str, Any]:
     }
 
 
-def _object(make: Make, thing: Object) -> Any:
+def _detection_message(make: Make, detection: Detection) -> Any:
+    return make(
+        "vision_chart_assoc/msg/BuoyDetection",
+        buoy=_buoy_message(make, detection.mark),
+        status=int(detection.status),
+        score=float(detection.score),
+        box=np.array(detection.box, np.float32),
+        predicted=np.array(detection.predicted, np.float32),
+        range_m=float(detection.range_m),
+        bearing_rad=float(detection.bearing_rad),
+        **_observed_fields(detection),
+    )
+
+
+def _read_detection(message: Any) -> Detection:
+    return Detection(
+        mark=_read_mark(message.buoy),
+        status=Status(message.status),
+        range_m=message.range_m,
+        bearing_rad=message.bearing_rad,
+        predicted=tuple(message.predicted.tolist()),
+        score=message.score,
+        box=tuple(message.box.tolist()),
+        **_read_observed(message),
+    )
+
+
+def _object_message(make: Make, thing: Object) -> Any:
     return make(
         "vision_chart_assoc/msg/TrackedObject",
         score=float(thing.score),
@@ -179,11 +190,11 @@ def _object(make: Make, thing: Object) -> Any:
         bearing_rad=float(thing.bearing_rad),
         range_m=float(thing.range_m),
         uncharted=bool(thing.uncharted),
-        **_observed(thing),
+        **_observed_fields(thing),
     )
 
 
-def _buoy(make: Make, mark: Mark) -> Any:
+def _buoy_message(make: Make, mark: Mark) -> Any:
     ais_lat, ais_lon = mark.ais_position or (math.nan, math.nan)
     return make(
         "vision_chart_assoc/msg/Buoy",
@@ -205,7 +216,7 @@ def _buoy(make: Make, mark: Mark) -> Any:
     )
 
 
-def _mark(buoy: Any) -> Mark:
+def _read_mark(buoy: Any) -> Mark:
     return Mark(
         id=buoy.id or f"{buoy.latitude:.6f},{buoy.longitude:.6f}",
         lat=buoy.latitude,

@@ -39,6 +39,8 @@ class Agreement(IntEnum):
 
 @dataclass(frozen=True)
 class Detection:
+    """One charted mark that the camera should see, whether it does or not."""
+
     mark: Mark
     status: Status
     range_m: float
@@ -49,6 +51,7 @@ class Detection:
     observed: tuple[float, ...] = NOWHERE[:2]
     """Latitude and longitude."""
     observed_covariance: tuple[float, ...] = NOWHERE
+    """East and north, row by row, in square metres."""
     track_id: int = 0
 
     @property
@@ -72,7 +75,7 @@ class Object:
 
 @dataclass(frozen=True)
 class MarkReport:
-    """What the watch has concluded about a mark, in view or not."""
+    """What the tracker has concluded about a mark, in view or not."""
 
     mark: Mark
     status: Status
@@ -117,7 +120,9 @@ class FrameResult:
     """Why the inputs were not valid. Empty if they were."""
     detections: tuple[Detection, ...] = ()
     camera_offset_m: tuple[float, float] = (0.0, 0.0)
+    """Forward and to port of the base frame."""
     view_rad: tuple[float, float] = (0.0, 0.0)
+    """The bearings of the frame's starboard and port edges."""
     unnamed: tuple[Object, ...] = ()
     obstacles: tuple[Object, ...] = ()
     reports: tuple[MarkReport, ...] = ()

@@ -17,12 +17,10 @@ _MOST_LISTED = 5
 def alerts(result: FrameResult) -> list[Finding]:
     findings = [position_alert(result)]
     for status, fault in _OF_MARKS.items():
-        if marks := [
-            f"{each.mark.label} {whereabouts_on_earth(each)}".strip()
-            for each in result.reports
-            if each.status is status
-        ]:
-            findings.append(Finding(fault, None, "; ".join(marks[-_MOST_LISTED:])))
+        reports = [each for each in result.reports if each.status is status]
+        if reports:
+            marks = [f"{each.mark.label} {whereabouts_on_earth(each)}".strip() for each in reports[-_MOST_LISTED:]]
+            findings.append(Finding(fault, None, "; ".join(marks)))
     return [each for each in findings if each]
 
 
@@ -33,11 +31,8 @@ def position_alert(result: FrameResult) -> Finding | None:
         return Finding(Fault.GNSS_DISAGREES, None, f"the marks put the vessel {apart} from its GNSS position")
     if check.agreement is Agreement.COMPASS_WRONG and result.bias:
         degrees = math.degrees(result.bias.heading_rad.value)
-        return Finding(
-            Fault.COMPASS_DISAGREES,
-            None,
-            f"the heading reads {abs(degrees):.1f} degrees {'high' if degrees > 0 else 'low'}",
-        )
+        side = "high" if degrees > 0 else "low"
+        return Finding(Fault.COMPASS_DISAGREES, None, f"the heading reads {abs(degrees):.1f} degrees {side}")
     if check.agreement is Agreement.CANNOT_TELL:
         return Finding(
             Fault.CANNOT_TELL, None, "what is in view does not fit the chart, and the geometry cannot tell why"
@@ -47,10 +42,11 @@ def position_alert(result: FrameResult) -> Finding | None:
 
 def whereabouts_on_earth(report: MarkReport) -> str:
     """With two standard deviations. Nothing for a mark that was not found."""
-    (lat, lon), (east2, _, _, north2) = report.observed, report.observed_covariance
+    lat, lon = report.observed
     if math.isnan(lat):
         return ""
-    apart = f"{distance_m(report.mark.position, (lat, lon)):.0f} m from its place, " * (
-        report.status is Status.OFF_STATION
-    )
-    return f"{apart}at {lat:.5f}, {lon:.5f} +- {2 * math.sqrt(max(east2, north2)):.0f} m"
+    east_variance, _, _, north_variance = report.observed_covariance
+    place = f"at {lat:.5f}, {lon:.5f} +- {2 * math.sqrt(max(east_variance, north_variance)):.0f} m"
+    if report.status is Status.OFF_STATION:
+        return f"{distance_m(report.mark.position, (lat, lon)):.0f} m from its place, {place}"
+    return place

@@ -101,7 +101,9 @@ class Fault(Enum):
     )
 
     def __init__(self, level: Level, condition: str, cure: str) -> None:
-        self.level, self.condition, self.cure = level, condition, cure
+        self.level = level
+        self.condition = condition
+        self.cure = cure
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,16 @@ _FISHEYE_MODELS = ("equidistant", "fisheye", "kannala_brandt")
 
 def decode_camera(message: Any, rectified: bool) -> Camera:
     """P describes the rectified picture, and K with D the raw one. Some drivers fill in only one of the two."""
-    k, p, d = (np.asarray(matrix, float) for matrix in (message.k, message.p, message.d))
-    usable = [each for each in (k[[0, 4, 2, 5]], p[[0, 5, 2, 6]]) if np.isfinite(each).all() and each[:2].min() > 1]
-    if not usable or not message.width or not message.height:
+    raw = _intrinsics(np.reshape(message.k, (3, 3)))
+    projected = _intrinsics(np.reshape(message.p, (3, 4)))
+    intrinsics = (projected or raw) if rectified else (raw or projected)
+    if not intrinsics or not message.width or not message.height:
         raise invalid(Role.CAMERA_INFO, "the camera is not calibrated: calibrate it, or set field_of_view_deg")
-    fx, fy, cx, cy = usable[-1 if rectified else 0].tolist()
-    model, distortion = message.distortion_model.lower(), () if rectified else tuple(d[:8].tolist())
-    if not np.isfinite(distortion).all() or (any(distortion) and model not in _PINHOLE_MODELS + _FISHEYE_MODELS):
+    fx, fy, cx, cy = intrinsics
+    model = message.distortion_model.lower()
+    distortion = () if rectified else tuple(float(each) for each in message.d[:8])
+    is_known_model = model in _PINHOLE_MODELS + _FISHEYE_MODELS
+    if not np.isfinite(distortion).all() or (any(distortion) and not is_known_model):
         raise invalid(
             Role.CAMERA_INFO, f"the distortion {model!r} is not a finite plumb_bob, rational or equidistant one"
         )
@@ -31,7 +34,15 @@ def decode_camera(message: Any, rectified: bool) -> Camera:
     # CameraInfo counts from the centre of the first pixel.
     cx, cy = cx + 0.5 - roi.x_offset, cy + 0.5 - roi.y_offset
     camera = Camera(width, height, fx, fy, cx, cy, distortion, fisheye=model in _FISHEYE_MODELS and not rectified)
-    return camera.resized(max(1, width // max(1, message.binning_x)), max(1, height // max(1, message.binning_y)))
+    binned_width = max(1, width // max(1, message.binning_x))
+    binned_height = max(1, height // max(1, message.binning_y))
+    return camera.resized(binned_width, binned_height)
+
+
+def _intrinsics(matrix: np.ndarray) -> tuple[float, float, float, float] | None:
+    """From K or P. None if the driver has not filled it in."""
+    (fx, _, cx), (_, fy, cy) = matrix[:2, :3].astype(float).tolist()
+    return (fx, fy, cx, cy) if math.isfinite(fx + fy + cx + cy) and min(fx, fy) > 1 else None
 
 
 def configured_camera(config: CameraConfig, width: int, height: int) -> Camera:

@@ -22,7 +22,8 @@ class ChartFeed:
     def receive(self, role: Role, message: Any, now_s: float) -> MarkList | None:
         """A new list of marks, when this message calls for one."""
         if role is Role.NMEA:
-            self.service.ais.read((message.sentence if hasattr(message, "sentence") else message.data).encode(), now_s)
+            sentence = message.sentence if hasattr(message, "sentence") else message.data
+            self.service.ais.read(sentence.encode(), now_s)
         if role is not Role.FIX:
             return None
         stamp_s = self.health.arrived(role, now_s, stamp_of(message) or now_s)

@@ -7,19 +7,49 @@ from dataclasses import dataclass
 
 from vision_chart_assoc.geometry.geodesy import east_north
 
-_STEP_S, _BASELINE_STEPS, _WINDOW_STEPS = 1.0, 3, 30
-_UNDER_WAY_M_S, _FAST_M_S = 1.5, 5.0
-_PERSIST_STEPS, _LONGEST_ASTERN_STEPS = 6, 300
-_AGREES_DEG, _ASTERN_DEG, _TURN_DEG = 25, 130, 20
-_LEEWAY_DEG, _CURRENT_M_S = 30, 2.0
-"""Heading and course may differ by the first, or by what a cross current of the second would explain."""
+_STEP_S = 1.0
+_BASELINE_STEPS = 3
+"""The course is measured over this many steps."""
+_WINDOW_STEPS = 30
+_PERSIST_STEPS = 6
+"""A verdict needs this many legs in a row."""
+_LONGEST_ASTERN_STEPS = 300
+_UNDER_WAY_M_S = 1.5
+_FAST_M_S = 5.0
+"""No vessel goes astern faster than this."""
+_AGREES_DEG = 25
+_ASTERN_DEG = 130
+_TURN_DEG = 20
+_SHARPEST_TURN_DEG = 60
+_LEEWAY_DEG = 30
+_CURRENT_M_S = 2.0
+"""Heading and course may differ by _LEEWAY_DEG, or by what a cross current of this speed would explain."""
+
+
+@dataclass(frozen=True)
+class _Sample:
+    stamp_s: float
+    lat: float
+    lon: float
+    heading_deg: float
 
 
 @dataclass(frozen=True)
 class _Leg:
+    """The run between two samples."""
+
     heading_deg: float
     course_deg: float
     speed_m_s: float
+
+    @classmethod
+    def between(cls, start: _Sample, end: _Sample) -> "_Leg":
+        east_m, north_m = east_north(start.lat, start.lon, end.lat, end.lon)[0].tolist()
+        return cls(
+            heading_deg=start.heading_deg + _wrap(end.heading_deg - start.heading_deg) / 2,
+            course_deg=math.degrees(math.atan2(east_m, north_m)),
+            speed_m_s=math.hypot(east_m, north_m) / (end.stamp_s - start.stamp_s),
+        )
 
     @property
     def apart_deg(self) -> float:
@@ -29,6 +59,10 @@ class _Leg:
     def apart_if_mirrored_deg(self) -> float:
         """NED read as ENU, or the reverse, reflects a heading about north-east."""
         return abs(_wrap(90 - self.heading_deg - self.course_deg))
+
+    @property
+    def is_astern(self) -> bool:
+        return self.apart_deg > _ASTERN_DEG
 
     @property
     def explicable_deg(self) -> float:
@@ -41,53 +75,52 @@ class HeadingCheck:
     def __init__(self) -> None:
         self.verified = False
         self.fault = ""
-        self._points: deque[tuple[float, float, float, float]] = deque(maxlen=_BASELINE_STEPS + 1)
+        self._samples: deque[_Sample] = deque(maxlen=_BASELINE_STEPS + 1)
         self._legs: deque[_Leg] = deque(maxlen=_WINDOW_STEPS)
         self._astern_steps = 0
 
     @property
     def state(self) -> str:
-        return "contradicted" if self.fault else "verified" if self.verified else "unverified"
+        if self.fault:
+            return "contradicted"
+        return "verified" if self.verified else "unverified"
 
     def add(self, stamp_s: float, lat: float, lon: float, heading_rad: float) -> None:
-        if self._points:
-            since_s = stamp_s - self._points[-1][0]
+        if self._samples:
+            since_s = stamp_s - self._samples[-1].stamp_s
             if 0 <= since_s < _STEP_S * 0.9:
                 return
             if not 0 < since_s < _STEP_S * 3:
-                self._points.clear()
+                self._samples.clear()
                 self._legs.clear()
-        self._points.append((stamp_s, lat, lon, math.degrees(heading_rad)))
-        if len(self._points) > _BASELINE_STEPS:
-            then_s, then_lat, then_lon, then_deg = self._points[0]
-            east, north = east_north(then_lat, then_lon, lat, lon)[0].tolist()
-            heading_deg = then_deg + _wrap(math.degrees(heading_rad) - then_deg) / 2
-            self._judge(
-                _Leg(heading_deg, math.degrees(math.atan2(east, north)), math.hypot(east, north) / (stamp_s - then_s))
-            )
+        sample = _Sample(stamp_s, lat, lon, math.degrees(heading_rad))
+        self._samples.append(sample)
+        if len(self._samples) > _BASELINE_STEPS:
+            self._judge(_Leg.between(self._samples[0], sample))
 
     def _judge(self, leg: _Leg) -> None:
         # A vessel that changes from ahead to astern passes through a stop, and its course flips without a turn.
-        if leg.speed_m_s < _UNDER_WAY_M_S or (
-            self._legs and abs(_wrap(leg.course_deg - self._legs[-1].course_deg)) > 60
-        ):
+        flipped = self._legs and abs(_wrap(leg.course_deg - self._legs[-1].course_deg)) > _SHARPEST_TURN_DEG
+        if leg.speed_m_s < _UNDER_WAY_M_S or flipped:
             self._legs.clear()
             self._astern_steps = 0
             return
         self._legs.append(leg)
-        self._astern_steps = self._astern_steps + 1 if leg.apart_deg > _ASTERN_DEG else 0
+        self._astern_steps = self._astern_steps + 1 if leg.is_astern else 0
         recent = list(self._legs)[-_PERSIST_STEPS:]
         if len(recent) < _PERSIST_STEPS:
             return
         sense = self._sense_of_turn()
-        gross = all(each.apart_deg > (each.explicable_deg if each.apart_deg <= _ASTERN_DEG else 180) for each in recent)
-        fast_astern = all(each.apart_deg > _ASTERN_DEG and each.speed_m_s > _FAST_M_S for each in recent)
-        if gross or fast_astern or self._astern_steps > _LONGEST_ASTERN_STEPS or sense < 0:
-            self.verified, self.fault = False, _diagnose(leg, mirrored=sense < 0)
-        elif all(each.apart_deg < _AGREES_DEG for each in recent) and (
-            sense > 0 or all(map(_rules_out_mirror, recent))
-        ):
-            self.verified, self.fault = True, ""
+        mirrored = sense < 0
+        sideways = all(each.apart_deg > each.explicable_deg and not each.is_astern for each in recent)
+        fast_astern = all(each.is_astern and each.speed_m_s > _FAST_M_S for each in recent)
+        agrees = all(each.apart_deg < _AGREES_DEG for each in recent)
+        if mirrored or sideways or fast_astern or self._astern_steps > _LONGEST_ASTERN_STEPS:
+            self.verified = False
+            self.fault = _diagnose(leg, mirrored)
+        elif agrees and (sense > 0 or all(map(_rules_out_mirror, recent))):
+            self.verified = True
+            self.fault = ""
 
     def _sense_of_turn(self) -> int:
         """1 if heading and course have lately turned together, -1 if as mirror images, and 0 if neither."""

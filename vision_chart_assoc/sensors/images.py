@@ -71,20 +71,22 @@ def _decompress(data: np.ndarray, format_: str) -> np.ndarray:
 
 
 def _unpack(data: np.ndarray, message: Any) -> np.ndarray:
-    width, height, encoding = message.width, message.height, message.encoding.lower()
+    width, height = message.width, message.height
+    encoding = message.encoding.lower()
     encoding = _OTHER_NAMES.get(encoding, encoding)
     layout = encoding.removesuffix("16").removesuffix("8")
     if layout not in _LAYOUTS:
         raise invalid(Role.IMAGE, f"the encoding {message.encoding!r} is not one of {', '.join(_LAYOUTS)}")
     _check_size(width, height)
-    (channels, conversion), depth, planar = (
-        _LAYOUTS[layout],
-        2 if encoding.endswith("16") else 1,
-        layout.startswith("nv"),
-    )
-    if (channels == 2 or planar) and (width % 2 or (planar and height % 2)):
+    channels, conversion = _LAYOUTS[layout]
+    sample_bytes = 2 if encoding.endswith("16") else 1
+    planar = layout in ("nv12", "nv21")
+    # In YUV, pixels share their chroma in pairs, or in the planar layouts in squares of four.
+    is_yuv = planar or layout in ("uyvy", "yuyv")
+    if (is_yuv and width % 2) or (planar and height % 2):
         raise invalid(Role.IMAGE, f"a {encoding} frame is {width}x{height}, and must be of an even size")
-    rows, row_bytes = height * 3 // 2 if planar else height, width * channels * depth
+    rows = height * 3 // 2 if planar else height
+    row_bytes = width * channels * sample_bytes
     step = message.step or row_bytes
     if planar and len(data) == step * height:  # Some drivers count the chroma plane into the step.
         step = step * 2 // 3
@@ -93,9 +95,10 @@ def _unpack(data: np.ndarray, message: Any) -> np.ndarray:
             Role.IMAGE, f"a {width}x{height} {encoding} frame with a step of {step} has only {len(data)} bytes"
         )
     pixels = data[: step * rows].reshape(rows, step)[:, :row_bytes]
-    if depth == 2:
+    if sample_bytes == 2:
         deep = np.ascontiguousarray(pixels).view(">u2" if message.is_bigendian else "<u2")
         # Ten- and twelve-bit cameras leave the top bits empty.
-        pixels = (deep >> max(0, int(deep.max()).bit_length() - 8)).astype(np.uint8)
+        spare_bits = max(0, int(deep.max()).bit_length() - 8)
+        pixels = (deep >> spare_bits).astype(np.uint8)
     pixels = pixels.reshape(rows, width, channels)
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)

@@ -12,7 +12,7 @@ from vision_chart_assoc.diagnostics.findings import Fault, Finding, UnusableErro
 from vision_chart_assoc.geometry.attitude import Attitude, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.geodesy import displace, distance_m, turn_to_east_north
-from vision_chart_assoc.geometry.view import View
+from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.sensors import readings
 from vision_chart_assoc.sensors.camera_info import configured_camera, decode_camera, fit_to_frame
@@ -24,11 +24,14 @@ from vision_chart_assoc.sensors.mounts import ASSUMED_HEIGHT_M, Mounts
 from vision_chart_assoc.sensors.pose import Pose, PoseHistory
 from vision_chart_assoc.sensors.roles import Role, is_rectified
 
-_MOVED_M, _TURNED_RAD = 3.0, math.radians(1.0)
+_MOVED_M = 3.0
+_TURNED_RAD = math.radians(1.0)
 
 
 @dataclass(frozen=True)
 class Observation:
+    """A frame, and where the camera was when it was taken."""
+
     stamp_s: float
     image: np.ndarray
     view: View
@@ -44,15 +47,20 @@ class Observation:
 
 class Inputs:
     def __init__(self, config: VesselConfig, camera: str = "") -> None:
-        self._config, self.camera = config, config.cameras[config.camera_name(camera)]
+        self._config = config
+        self.camera = config.cameras[config.camera_name(camera)]
         self.rectified = is_rectified(self.camera.topic)
-        self.mark_lists, self.heading_check = MarkLists(), HeadingCheck()
-        self._health, self._mounts, self._poses = Health(), Mounts(config.base_frame), PoseHistory(config.heading)
+        self.mark_lists = MarkLists()
+        self.heading_check = HeadingCheck()
+        self._health = Health()
+        self._mounts = Mounts(config.base_frame)
+        self._poses = PoseHistory(config.heading)
         self._lens: Camera | None = None
         self._antenna_frame = ""
         self._height_known = True
         self._picture_pose: Pose | None = None
-        self._refusal: tuple[Finding, float] | None = None
+        self._refusal: Finding | None = None
+        self._refused_s = 0.0
         self._offsets_s = {
             Role.IMAGE: self.camera.clock_offset_s,
             Role.IMU: config.imu.clock_offset_s,
@@ -62,7 +70,8 @@ class Inputs:
 
     def receive(self, role: Role, message: Any, now_s: float) -> None:
         """Any message but a frame. One that cannot be used is dropped, and shows in `findings`."""
-        stamp_s, config = self._stamp(role, message, now_s), self._config
+        stamp_s = self._stamp(role, message, now_s)
+        config = self._config
         try:
             if role is Role.IMU:
                 mount = self._mounts.imu(message.header.frame_id, config.imu)
@@ -70,7 +79,8 @@ class Inputs:
             elif role is Role.HEADING:
                 self._poses.headings.add(stamp_s, readings.decode_heading(message, config.heading))
                 if not self._poses.heading_is_separate:
-                    self._poses.heading_is_separate, self.heading_check = True, HeadingCheck()
+                    self._poses.heading_is_separate = True
+                    self.heading_check = HeadingCheck()  # Its verdict was on the IMU's yaw.
             elif role is Role.FIX:
                 self._antenna_frame = message.header.frame_id
                 self._receive_fix(stamp_s, readings.decode_fix(message, config.gnss))
@@ -96,14 +106,18 @@ class Inputs:
             assert role
             if error.finding.fault in (Fault.MISSING, Fault.STALE):  # That may be only the symptom.
                 error.finding = self._health.rejection(role) or self._health.clocks_apart(role) or error.finding
-            self._refusal = error.finding, now_s
+            self._refusal = error.finding
+            self._refused_s = now_s
             raise
         self._refusal = None
         return observation
 
     def findings(self, now_s: float) -> list[Finding]:
-        needed = {Role.IMAGE: True, Role.IMU: True, Role.FIX: True, Role.HEADING: self._poses.heading_is_separate}
-        found = [self._health.finding(role, now_s) for role in needed if needed[role]]
+        """All that is wrong with the inputs, the gravest first."""
+        needed = [Role.IMAGE, Role.IMU, Role.FIX]
+        if self._poses.heading_is_separate:
+            needed.append(Role.HEADING)
+        found = [self._health.finding(role, now_s) for role in needed]
         if not self.camera.has_lens:
             found.append(self._health.finding(Role.CAMERA_INFO, now_s, latched=True))
         found.append(self._health.rejection(Role.MARKS) or self.mark_lists.finding())
@@ -114,21 +128,21 @@ class Inputs:
                 Finding(Fault.HEIGHT, None, f"the camera is assumed to be {ASSUMED_HEIGHT_M:g} m above the water")
             )
         findings = [each for each in found if each]
-        if self._refusal and now_s - self._refusal[1] < SILENCE_S:
-            refusal = self._refusal[0]
-            if not any(each.role is refusal.role and each.fault.level >= refusal.fault.level for each in findings):
+        refusal = self._refusal
+        if refusal and now_s - self._refused_s < SILENCE_S:
+            covered = any(each.role is refusal.role and each.fault.level >= refusal.fault.level for each in findings)
+            if not covered:
                 findings.append(refusal)
         return sorted(findings, key=lambda each: -each.fault.level)
 
     def _stamp(self, role: Role, message: Any, now_s: float) -> float:
         if role not in self._offsets_s:
             return self._health.arrived(role, now_s, now_s)
-        stamp_s, offset_s = stamp_of(message), self._offsets_s[role]
-        return (
-            self._health.arrived(role, now_s, stamp_s + offset_s)
-            if stamp_s
-            else self._health.arrived(role, now_s, None) + offset_s
-        )
+        stamp_s = stamp_of(message)
+        offset_s = self._offsets_s[role]
+        if stamp_s:
+            return self._health.arrived(role, now_s, stamp_s + offset_s)
+        return self._health.arrived(role, now_s, None) + offset_s
 
     def _receive_fix(self, stamp_s: float, fix: readings.Fix) -> None:
         self._poses.fixes.add(stamp_s, fix)
@@ -144,32 +158,40 @@ class Inputs:
             raise
         self._health.saw_picture(image, stamp_s, now_s)
         pose = self._poses.at(stamp_s - late_s)
-        # The history is long enough to give a pose for a frame whose clock is seconds slow, and it would be wrong.
-        for series in (self._poses.attitudes, self._poses.headings, self._poses.fixes):
-            if series.stamps and (ahead_s := series.stamps[-1] - stamp_s) > CLOCKS_APART_S:
-                raise UnusableError(Fault.CLOCKS, series.role, f"its stamps are {ahead_s:.1f} s ahead of the camera's")
+        self._refuse_slow_clock(stamp_s)
         self._refuse_old_picture(pose)
         if self.heading_check.fault:
             raise UnusableError(Fault.HEADING, Role.HEADING, self.heading_check.fault)
         mount, self._height_known = self._mounts.camera(message.header.frame_id, self.camera)
-        view = View(self._camera(image.shape[1], image.shape[0]), mount, pose.attitude)
+        height, width = image.shape[:2]
+        view = View(self._camera(width, height), mount, pose.attitude)
+        lat, lon = self._camera_position(pose, mount)
+        self.mark_lists.check_coverage(lat, lon)
+        rates = self._poses.rates(stamp_s - (late_s + likely_s) / 2)
+        return Observation(stamp_s, image, view, lat, lon, pose.error_m, rates, late_s)
+
+    def _camera_position(self, pose: Pose, mount: Mount) -> tuple[float, float]:
+        """The antenna's position, moved by the lever arm from the antenna to the camera."""
         forward_m, port_m = self._mounts.antenna(self._antenna_frame, self._config.gnss)
         arm = turn_to_east_north(mount.forward_m - forward_m, mount.port_m - port_m, pose.attitude.heading_rad)
-        lat, lon = displace(pose.lat, pose.lon, *arm)
-        self.mark_lists.check_coverage(lat, lon)
-        return Observation(
-            stamp_s, image, view, lat, lon, pose.error_m, self._poses.rates(stamp_s - (late_s + likely_s) / 2), late_s
-        )
+        return displace(pose.lat, pose.lon, *arm)
+
+    def _refuse_slow_clock(self, stamp_s: float) -> None:
+        """The history is long enough to give a pose for a frame whose clock is seconds slow, and it would be wrong."""
+        for series in (self._poses.attitudes, self._poses.headings, self._poses.fixes):
+            ahead_s = series.stamps[-1] - stamp_s if series.stamps else 0.0
+            if ahead_s > CLOCKS_APART_S:
+                raise UnusableError(Fault.CLOCKS, series.role, f"its stamps are {ahead_s:.1f} s ahead of the camera's")
 
     def _refuse_old_picture(self, pose: Pose) -> None:
         """A repeated picture is harmless only while the vessel is as it was when the picture was new."""
         then = self._picture_pose
         if then is None or not self._health.picture_age_s():
             self._picture_pose = pose
-        elif (
-            distance_m((pose.lat, pose.lon), (then.lat, then.lon)) > _MOVED_M
-            or abs(wrap(pose.attitude.heading_rad - then.attitude.heading_rad)) > _TURNED_RAD
-        ):
+            return
+        moved_m = distance_m((pose.lat, pose.lon), (then.lat, then.lon))
+        turned_rad = abs(wrap(pose.attitude.heading_rad - then.attitude.heading_rad))
+        if moved_m > _MOVED_M or turned_rad > _TURNED_RAD:
             raise UnusableError(Fault.FROZEN, Role.IMAGE, "the picture is the same though the vessel has moved")
 
     def _camera(self, width: int, height: int) -> Camera:

@@ -29,13 +29,15 @@ class MarkLists:
         self.put(read_mark_list(message))
 
     def put(self, marks: MarkList) -> None:
-        if stray := next((mark for mark in marks.marks if not on_earth(*mark.position)), None):
-            raise invalid(Role.MARKS, f"{stray.label!r} from {marks.source!r} has the position {stray.position}")
+        for mark in marks.marks:
+            if not on_earth(*mark.position):
+                raise invalid(Role.MARKS, f"{mark.label!r} from {marks.source!r} has the position {mark.position}")
         before = self._lists.get(marks.source)
         if before is None and len(self._lists) >= _MOST_SOURCES:
             raise invalid(Role.MARKS, f"there are more than {_MOST_SOURCES} sources: a publisher must keep to one name")
         self._lists[marks.source] = marks
         if before is None or before.marks != marks.marks:
+            # Earlier lists win in a merge, so chart_node's goes first.
             order = sorted(self._lists, key=lambda source: (source != SOURCE, source))
             self.index = MarkIndex(merge([self._lists[source].marks for source in order]))
 
@@ -44,10 +46,10 @@ class MarkLists:
         if not self._lists:
             raise UnusableError(Fault.MISSING, Role.MARKS, _NO_LIST)
         for each in self._lists.values():
-            if (
-                each.radius_m > 0
-                and (away_m := distance_m((lat, lon), (each.lat, each.lon))) > each.radius_m * _COVERED_SHARE
-            ):
+            if not each.radius_m > 0:
+                continue
+            away_m = distance_m((lat, lon), (each.lat, each.lon))
+            if away_m > each.radius_m * _COVERED_SHARE:
                 raise UnusableError(
                     Fault.OFF_CHART, Role.MARKS, f"the list from {each.source!r} is for a place {away_m:.0f} m away"
                 )

@@ -10,7 +10,8 @@ from vision_chart_assoc.geometry.attitude import euler_angles, quaternion_matrix
 from vision_chart_assoc.geometry.view import Mount
 
 ASSUMED_HEIGHT_M = 3.0
-_LOWEST_HEIGHT_M, _DEEPEST_CHAIN = 0.3, 32
+_LOWEST_HEIGHT_M = 0.3
+_DEEPEST_CHAIN = 32
 _BODY_TO_OPTICAL = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]])
 _UPSIDE_DOWN = np.diag([1, -1, -1])
 
@@ -19,23 +20,28 @@ class Mounts:
     def __init__(self, base_frame: str) -> None:
         self._base = base_frame
         self._links: dict[str, tuple[str, np.ndarray]] = {}
+        """By frame: its parent, and its 4x4 pose in the parent."""
 
     def add(self, message: Any) -> None:
         """A TFMessage."""
         for link in message.transforms:
-            shift, turn = link.transform.translation, link.transform.rotation
-            parts = (turn.x, turn.y, turn.z, turn.w)
-            if 0.5 < math.hypot(*parts) < 2 and math.isfinite(shift.x + shift.y + shift.z):
+            shift = link.transform.translation
+            turn = link.transform.rotation
+            quaternion = (turn.x, turn.y, turn.z, turn.w)
+            if 0.5 < math.hypot(*quaternion) < 2 and math.isfinite(shift.x + shift.y + shift.z):
                 pose = np.eye(4)
-                pose[:3, :3], pose[:3, 3] = quaternion_matrix(*parts), (shift.x, shift.y, shift.z)
+                pose[:3, :3] = quaternion_matrix(*quaternion)
+                pose[:3, 3] = shift.x, shift.y, shift.z
                 self._links[link.child_frame_id.lstrip("/")] = link.header.frame_id.lstrip("/"), pose
 
     def camera(self, frame: str, config: CameraConfig) -> tuple[Mount, bool]:
         """The mount, and whether its height is known."""
         pose = self._pose(frame)
-        axes, (forward_m, port_m, up_m) = pose[:3, :3], pose[:3, 3].tolist()
+        axes = pose[:3, :3]
+        forward_m, port_m, up_m = pose[:3, 3].tolist()
         # Many drivers name a body frame where REP-103 asks for an optical one. Only in the latter is y upright.
-        if abs(axes[2, 1]) > abs(axes[2, 2]):
+        _, y_up, z_up = axes[2]
+        if abs(y_up) > abs(z_up):
             axes = axes @ _BODY_TO_OPTICAL
         height_m = config.height_m or (up_m if up_m >= _LOWEST_HEIGHT_M else None)
         roll, pitch, yaw = _angles(config, axes)
@@ -46,7 +52,8 @@ class Mounts:
         """The rotation from the IMU's axes to the hull's."""
         axes = rotation(*_angles(config, self._pose(frame)[:3, :3]))
         # A NED unit's z points down. A transform may or may not have said so already.
-        return axes @ _UPSIDE_DOWN if config.convention == "ned" and axes[2, 2] > 0 else axes
+        _, _, z_up = axes[2]
+        return axes @ _UPSIDE_DOWN if config.convention == "ned" and z_up > 0 else axes
 
     def antenna(self, frame: str, config: GnssConfig) -> tuple[float, float]:
         forward_m, port_m = self._pose(frame)[:2, 3].tolist()
@@ -54,7 +61,8 @@ class Mounts:
 
     def _pose(self, frame: str) -> np.ndarray:
         """In the base frame, or the identity if no chain of transforms joins the two."""
-        (root, pose), (base_root, base_pose) = self._from_root(frame.lstrip("/")), self._from_root(self._base)
+        root, pose = self._from_root(frame.lstrip("/"))
+        base_root, base_pose = self._from_root(self._base)
         if root == base_root:
             return np.linalg.solve(base_pose, pose) if self._base != root else pose
         return pose if root.endswith(f"/{self._base}") else np.eye(4)

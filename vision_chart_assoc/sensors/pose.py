@@ -13,9 +13,11 @@ from vision_chart_assoc.sensors.readings import Fix, date_of
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.sensors.series import Series
 
-_FASTEST_M_S, _RATE_SPAN_S = 60.0, 0.1
+_FASTEST_M_S = 60.0
+_FIX_JITTER_M = 30.0
+_RATE_SPAN_S = 0.1
 _LONGEST_SWING = 3.0
-"""Roll is carried forward by at most this many baselines: it soon turns round."""
+"""Roll and pitch are extrapolated by at most this many baselines, since they soon swing back."""
 
 
 @dataclass(frozen=True)
@@ -38,24 +40,28 @@ class PoseHistory:
         """Once it is, it stays so: an IMU's yaw beside a compass is often relative to start-up."""
 
     def at(self, stamp_s: float) -> Pose:
-        tilt, (lat, lon, error_m) = self._tilt(stamp_s), self._position(stamp_s)
-        return Pose(lat, lon, Attitude(*tilt, self.true_heading(stamp_s, lat, lon)), error_m)
+        roll_rad, pitch_rad = self._tilt(stamp_s)
+        fix = self._position(stamp_s)
+        heading_rad = self.true_heading(stamp_s, fix.lat, fix.lon)
+        return Pose(fix.lat, fix.lon, Attitude(roll_rad, pitch_rad, heading_rad), fix.error_m)
 
     def rates(self, stamp_s: float) -> Attitude:
         """How fast each angle was changing, in radians a second. Zero where that is not known."""
         try:
-            before, after = (
-                (*self._tilt(at_s), self._heading(at_s))
-                for at_s in (stamp_s - _RATE_SPAN_S / 2, stamp_s + _RATE_SPAN_S / 2)
-            )
+            before = self._angles(stamp_s - _RATE_SPAN_S / 2)
+            after = self._angles(stamp_s + _RATE_SPAN_S / 2)
         except UnusableError:
             return Attitude()
-        return Attitude(*((_between(a, b, 1) - a) / _RATE_SPAN_S for a, b in zip(before, after, strict=True)))
+        return Attitude(*(math.remainder(b - a, math.tau) / _RATE_SPAN_S for a, b in zip(before, after, strict=True)))
+
+    def _angles(self, stamp_s: float) -> tuple[float, float, float]:
+        return (*self._tilt(stamp_s), self._heading(stamp_s))
 
     def _tilt(self, stamp_s: float) -> tuple[float, float]:
         first, second, share = self.attitudes.around(stamp_s)
-        a, b, share = self.attitudes.values[first], self.attitudes.values[second], min(share, 1 + _LONGEST_SWING)
-        return _between(a.roll_rad, b.roll_rad, share), _between(a.pitch_rad, b.pitch_rad, share)
+        a, b = self.attitudes.values[first], self.attitudes.values[second]
+        share = min(share, 1 + _LONGEST_SWING)
+        return _interpolate_angle(a.roll_rad, b.roll_rad, share), _interpolate_angle(a.pitch_rad, b.pitch_rad, share)
 
     def true_heading(self, stamp_s: float, lat: float, lon: float) -> float:
         heading_rad = self._heading(stamp_s) + math.radians(self._config.offset_deg)
@@ -66,24 +72,30 @@ class PoseHistory:
     def _heading(self, stamp_s: float) -> float:
         if self.heading_is_separate:
             first, second, share = self.headings.around(stamp_s)
-            return _between(self.headings.values[first], self.headings.values[second], share)
+            return _interpolate_angle(self.headings.values[first], self.headings.values[second], share)
         first, second, share = self.attitudes.around(stamp_s)
-        return _between(self.attitudes.values[first].heading_rad, self.attitudes.values[second].heading_rad, share)
+        return _interpolate_angle(
+            self.attitudes.values[first].heading_rad, self.attitudes.values[second].heading_rad, share
+        )
 
-    def _position(self, stamp_s: float) -> tuple[float, float, float]:
+    def _position(self, stamp_s: float) -> Fix:
         first, second, share = self.fixes.around(stamp_s)
-        (a, a_s), (b, b_s) = ((self.fixes.values[index], self.fixes.stamps[index]) for index in (first, second))
+        a, b = self.fixes.values[first], self.fixes.values[second]
+        a_s, b_s = self.fixes.stamps[first], self.fixes.stamps[second]
         run = -east_north(b.lat, b.lon, a.lat, a.lon)[0]
-        if math.hypot(*run) > _FASTEST_M_S * (b_s - a_s) + 30:
-            raise invalid(Role.FIX, f"the position jumped {math.hypot(*run):.0f} m in {b_s - a_s:.1f} s")
-        if share > 1:  # Carried forward: the course has turned as the heading has.
+        run_m = math.hypot(*run)
+        if run_m > _FASTEST_M_S * (b_s - a_s) + _FIX_JITTER_M:
+            raise invalid(Role.FIX, f"the position jumped {run_m:.0f} m in {b_s - a_s:.1f} s")
+        if share > 1:  # Extrapolated: the course has turned as the heading has.
             try:
-                turn = self._heading((b_s + stamp_s) / 2) - self._heading((a_s + b_s) / 2)
+                clockwise_rad = self._heading((b_s + stamp_s) / 2) - self._heading((a_s + b_s) / 2)
             except UnusableError:
-                turn = 0.0
-            run = rotation_2d(-turn) @ run
-        return (*displace(b.lat, b.lon, *(run * (share - 1))), b.error_m)
+                clockwise_rad = 0.0
+            run = rotation_2d(-clockwise_rad) @ run
+        east_m, north_m = run * (share - 1)
+        return Fix(*displace(b.lat, b.lon, east_m, north_m), b.error_m)
 
 
-def _between(a_rad: float, b_rad: float, share: float) -> float:
+def _interpolate_angle(a_rad: float, b_rad: float, share: float) -> float:
+    """The short way round. A share above 1 extrapolates."""
     return a_rad + math.remainder(b_rad - a_rad, math.tau) * share

@@ -16,6 +16,8 @@ from vision_chart_assoc.sensors.roles import Role
 _NED_TO_ENU = np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]])
 _STEEPEST_RAD = math.radians(70)
 _NO_FIX = -1
+_NO_ORIENTATION = -1
+"""As the first element of an Imu's orientation_covariance."""
 _WORST_FIX_M = 50.0
 _FIRST_REAL_STAMP_S, _LAST_REAL_STAMP_S = 946_684_800, 2**32
 
@@ -35,21 +37,20 @@ def date_of(stamp_s: float) -> datetime.date | None:
 
 
 def decode_attitude(message: Any, config: ImuConfig, imu_to_hull: np.ndarray) -> Attitude:
-    if message.orientation_covariance[0] == -1:
+    if message.orientation_covariance[0] == _NO_ORIENTATION:
         raise invalid(Role.IMU, "it gives no orientation: run a filter such as imu_filter_madgwick on it")
     to_world = _rotation(message.orientation, Role.IMU) @ imu_to_hull.T
     attitude = Attitude.from_enu(_NED_TO_ENU @ to_world if config.convention == "ned" else to_world)
     if max(abs(attitude.roll_rad), abs(attitude.pitch_rad)) > _STEEPEST_RAD:
-        angles = (
-            f"roll is {math.degrees(attitude.roll_rad):.0f} and pitch {math.degrees(attitude.pitch_rad):.0f} degrees"
-        )
+        roll_deg, pitch_deg = math.degrees(attitude.roll_rad), math.degrees(attitude.pitch_rad)
+        angles = f"roll is {roll_deg:.0f} and pitch {pitch_deg:.0f} degrees"
         raise invalid(Role.IMU, f"{angles}: give the IMU's mounting angles, or correct imu.convention")
     return attitude
 
 
 def decode_heading(message: Any, config: HeadingConfig) -> float:
     if hasattr(message, "quaternion"):
-        angle_rad = euler_angles(_rotation(message.quaternion, Role.HEADING))[2]
+        _, _, angle_rad = euler_angles(_rotation(message.quaternion, Role.HEADING))
     elif abs(message.data) <= 360:
         angle_rad = math.radians(message.data) if config.convention == "compass" else message.data
     else:
@@ -63,9 +64,8 @@ def decode_fix(message: Any, config: GnssConfig) -> Fix:
         raise invalid(Role.FIX, f"there is no fix (latitude {lat:g}, longitude {lon:g})")
     if message.status.status == _NO_FIX and not config.ignore_status:
         raise invalid(Role.FIX, "its status is NO_FIX: if the positions are good all the same, set gnss.ignore_status")
-    variance = (
-        max(message.position_covariance[0], message.position_covariance[4]) if message.position_covariance_type else 0
-    )
+    east_variance, north_variance, _ = message.position_covariance[::4]  # The diagonal of a 3x3 matrix.
+    variance = max(east_variance, north_variance) if message.position_covariance_type else 0
     if variance > _WORST_FIX_M**2:
         raise invalid(Role.FIX, f"it states an error of {math.sqrt(variance):.0f} m")
     return Fix(float(lat), float(lon), math.sqrt(variance) if variance > 0 else 0.0)
