@@ -42,29 +42,35 @@ def settings(section: object, prefix: str) -> Iterator[Sequence[str]]:
             yield from settings(value, f"{field.name}.")
         else:
             default = "" if value in (None, "", ()) else f"`{str(value).lower()}`"
-            limits = "{:g} to {:g}".format(*field.metadata["limits"]) if field.metadata["limits"] else ""
-            yield f"`{prefix}{field.name}`", default, limits, field.metadata["doc"]
+            limits = field.metadata["limits"]
+            allowed = "{:g} to {:g}".format(*limits) if limits else ""
+            yield f"`{prefix}{field.name}`", default, allowed, field.metadata["doc"]
+
+
+def inputs() -> Iterator[Sequence[str]]:
+    for role, topic in configured_topics(VesselConfig(), "front").items():
+        types = " or ".join(TYPES[role]).replace("/msg", "")
+        setting = f"`{SETTINGS[role]}`" if role in SETTINGS else ""
+        yield f"`{topic}`", types, setting
+
+
+def arguments() -> Iterator[Sequence[str]]:
+    for name, (_, doc) in ARGUMENTS.items():
+        nodes = [node for node, names in BY_EXECUTABLE.items() if name in names]
+        yield f"`{name}`", ", ".join(nodes) or "launch files", doc
 
 
 def page() -> str:
-    inputs = [
-        (f"`{topic}`", " or ".join(TYPES[role]).replace("/msg", ""), f"`{SETTINGS[role]}`" if role in SETTINGS else "")
-        for role, topic in configured_topics(VesselConfig(), "front").items()
-    ]
-    arguments = [
-        (f"`{name}`", ", ".join(node for node, names in BY_EXECUTABLE.items() if name in names) or "launch files", doc)
-        for name, (_, doc) in ARGUMENTS.items()
-    ]
     faults = [(f"`{fault.name.lower()}`", fault.level.name, fault.condition, fault.cure) for fault in Fault]
     sections = [
         "# Reference\n\nGenerated from the code by `make docs`.",
         "## Inputs\n\nNames are relative and can be remapped. `heading`, `/tf_static` and `nmea` are optional.",
-        table(("Topic", "Type", "Setting"), inputs),
+        table(("Topic", "Type", "Setting"), inputs()),
         "A std_msgs/Empty on `buoys/reset` makes associator_node forget its tracks, biases and alerts.",
         "## Outputs\n\nWith several cameras, `buoys/` becomes `<camera>/buoys/`.",
         table(("Topic", "Type", "From"), OUTPUTS),
         "## Parameters and launch arguments",
-        table(("Name", "Taken by", "Meaning"), arguments),
+        table(("Name", "Taken by", "Meaning"), arguments()),
         "## Vessel config\n\nThe file has `format_version: 1`. Paths in it are relative to it.",
         table(("Setting", "Default", "Limits", "Meaning"), settings(VesselConfig(), "")),
         "## Diagnostics\n\nA finding is named `<input>: <fault>`, in the log, `/diagnostics` and `vca doctor`.",

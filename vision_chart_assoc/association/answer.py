@@ -9,7 +9,7 @@ from vision_chart_assoc.detection.detector import Detections
 
 @dataclass(frozen=True)
 class Association:
-    """One row for each query. A query with a score of zero has nothing to offer, and zeros for the rest."""
+    """One row for each query. A query with a score of zero has no candidate, and zeros for the rest."""
 
     scores: np.ndarray
     visible: np.ndarray
@@ -19,4 +19,4 @@ class Association:
     """Of the box's waterline."""
     detections: Detections | None = None
     probabilities: np.ndarray | None = None
-    """Over the survey's marks, and last over "none"."""
+    """A column for each of `detections.marks`, and a last one for "none of them"."""

@@ -19,7 +19,8 @@ MOST_QUERIES = 256
 
 class HorizonModel:
     def __init__(self, folder: Path, info: ModelInfo, runtime: Runtime) -> None:
-        self.folder, self.info = folder, info
+        self.folder = folder
+        self.info = info
         self._detector = Detector(folder, runtime)
         self.provider = self._detector.provider
         # Hundreds of tiny operations: neither threads nor a GPU make them faster.
@@ -29,17 +30,17 @@ class HorizonModel:
         """Where an 8 m beacon is 4 pixels tall, which is the least that the model finds."""
         return 2 * view.camera.fy
 
-    def select(self, view: View, queries: Queries, errors: SensorSigmas) -> np.ndarray:
+    def select(self, view: View, queries: Queries, sigmas: SensorSigmas) -> np.ndarray:
         """Which of the marks round a vessel to ask about."""
-        return could_be_in_view(view, queries, errors)
+        return could_be_in_view(view, queries, sigmas)
 
     def associate(
-        self, image: np.ndarray, view: View, queries: Queries, prior: Prior, errors: SensorSigmas
+        self, image: np.ndarray, view: View, queries: Queries, prior: Prior, sigmas: SensorSigmas
     ) -> Association:
         """`image` is BGR bytes of the size that `view.camera` states."""
-        asked = np.flatnonzero(self.select(view, queries, errors) & queries.physical())
+        asked = np.flatnonzero(self.select(view, queries, sigmas) & queries.physical())
         asked = asked[np.argsort(queries.range_m[asked], kind="stable")[:MOST_QUERIES]]
-        detections = self._detector.find(image, view, errors.tilt_rad, prior.bearing_rad[asked])
+        detections = self._detector.find(image, view, sigmas.tilt_rad, prior.bearing_rad[asked])
         candidates = detections.marks
         probabilities = np.zeros((len(queries), len(candidates) + 1), np.float32)
         probabilities[:, -1] = 1
@@ -48,20 +49,34 @@ class HorizonModel:
             inputs = (
                 rows[asked],
                 fusion_inputs.candidate_rows(view, candidates),
-                fusion_inputs.setting_row(view, errors),
+                fusion_inputs.setting_row(view, sigmas),
             )
             probabilities[asked] = self._fusion(*(each[None] for each in inputs))[0]
         scores, matches = best_matches(probabilities)
-        offers = np.column_stack([candidates.boxes, candidates.bearing_rad, candidates.slope])
-        chosen = np.vstack([offers, np.zeros(6)])[np.where(scores > 0, matches, -1)]
-        visible = scores >= self.info.threshold
-        return Association(scores, visible, chosen[:, :4], chosen[:, 4], chosen[:, 5], detections, probabilities)
+        has_match = scores > 0
+
+        def matched(values: np.ndarray) -> np.ndarray:
+            """From a row for each candidate to a row for each query."""
+            chosen = np.zeros((len(queries), *values.shape[1:]))
+            chosen[has_match] = values[matches[has_match]]
+            return chosen
+
+        return Association(
+            scores,
+            visible=scores >= self.info.threshold,
+            boxes=matched(candidates.boxes),
+            bearing_rad=matched(candidates.bearing_rad),
+            slope=matched(candidates.slope),
+            detections=detections,
+            probabilities=probabilities,
+        )
 
 
 def best_matches(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each query's score and candidate. A candidate counts only for the one query that is surest of it."""
-    offers = probabilities[:, :-1]
-    if not offers.size:
-        return np.zeros(len(offers)), np.zeros(len(offers), int)
-    offers = offers * (offers.argmax(axis=0) == np.arange(len(offers))[:, None])
-    return offers.max(axis=1).astype(float), offers.argmax(axis=1)
+    pairs = probabilities[:, :-1]
+    if not pairs.size:
+        return np.zeros(len(pairs)), np.zeros(len(pairs), int)
+    is_surest = pairs.argmax(axis=0) == np.arange(len(pairs))[:, None]
+    pairs = np.where(is_surest, pairs, 0)
+    return pairs.max(axis=1).astype(float), pairs.argmax(axis=1)

@@ -22,12 +22,17 @@ from vision_chart_assoc.util.probability import sigmoid
 
 ATON_CAMERA = Camera(960, 540, 578.0, 578.0, 480.0, 270.0)
 """As near as the released weights tell: the data set has no calibration."""
-_REACH_M, _HALF_VIEW_RAD, _ALL_ROUND_M = 1000.0, math.radians(55), 50.0
+_REACH_M = 1000.0
+_HALF_VIEW_RAD = math.radians(55)
+_ALL_ROUND_M = 50.0
+_LOGIT, _CENTRE, _SIZE = 0, slice(1, 3), slice(3, 5)
+"""The columns of the network's output. The box is in fractions of the frame."""
 
 
 class PaperModel:
     def __init__(self, folder: Path, info: ModelInfo, runtime: Runtime) -> None:
-        self.folder, self.info = folder, info
+        self.folder = folder
+        self.info = info
         try:
             self.camera = Camera(**info.details["camera"])
         except (KeyError, TypeError) as error:
@@ -43,14 +48,15 @@ class PaperModel:
     def reach_m(self, view: View) -> float:
         return _REACH_M
 
-    def select(self, view: View, queries: Queries, errors: SensorSigmas) -> np.ndarray:
+    def select(self, view: View, queries: Queries, sigmas: SensorSigmas) -> np.ndarray:
         return is_aton_query(queries.range_m, wrap(queries.bearing_rad - view.mount.yaw_rad))
 
     def associate(
-        self, image: np.ndarray, view: View, queries: Queries, prior: Prior, errors: SensorSigmas
+        self, image: np.ndarray, view: View, queries: Queries, prior: Prior, sigmas: SensorSigmas
     ) -> Association:
         """Warps the frame to the model's own camera, turned the way this one is, and the boxes back."""
-        mount, camera = view.mount, self.camera
+        mount = view.mount
+        camera = self.camera
         roll, pitch, yaw = euler_angles(view.attitude.tilt() @ rotation(0, 0, mount.yaw_rad))
         attitude = Attitude(roll, pitch, view.attitude.heading_rad - yaw)
         to_source = rotation(mount.roll_rad, mount.pitch_rad, 0)
@@ -59,24 +65,26 @@ class PaperModel:
             attitude,
             replace(queries, bearing_rad=wrap(queries.bearing_rad - yaw)),
         )
-        corners = found.boxes[:, [[0, 1], [2, 1], [0, 3], [2, 3]]]
-        whole = np.nan_to_num(box.bounding(view.camera.project(camera.unproject(corners) @ to_source)), nan=-1)
-        inside = view.camera.contains(box.centres(whole))
-        boxes = whole.clip(0, (view.camera.width, view.camera.height) * 2)
+        corners = view.camera.project(camera.unproject(box.corners(found.boxes)) @ to_source)
+        unclipped = np.nan_to_num(box.bounding(corners), nan=-1)
+        inside = view.camera.contains(box.centres(unclipped))
+        boxes = box.clip_to_frame(unclipped, view.camera.width, view.camera.height)
         bearing_rad, slope = view.directions(box.waterlines(boxes))
-        return Association(found.scores * inside, found.visible & inside, boxes, bearing_rad, slope)
+        return Association(np.where(inside, found.scores, 0), found.visible & inside, boxes, bearing_rad, slope)
 
     def associate_native(self, image: np.ndarray, attitude: Attitude, queries: Queries) -> Association:
         """For a frame from the model's own camera. With no calibration, the directions of the boxes are NaN."""
-        scores, boxes, asked = np.zeros(len(queries)), np.zeros((len(queries), 4)), queries.physical()
+        scores = np.zeros(len(queries))
+        boxes = np.zeros((len(queries), 4))
+        asked = queries.physical()
         if asked.any():
             rows = np.column_stack([queries.range_m, np.degrees(queries.bearing_rad)])[asked]
             frame = fit_frame(image, (self.camera.width, self.camera.height))
             imu = np.array([attitude.to_aton()], np.float32)
             output = self._network(frame[None], rows[None].astype(np.float32), imu)[0].astype(float)
             size = image.shape[1::-1]
-            scores[asked] = biased_scores(output[:, 0], self.info.logit_bias)
-            boxes[asked] = box.from_centres(output[:, 1:3] * size, output[:, 3:] * size)
+            scores[asked] = biased_scores(output[:, _LOGIT], self.info.logit_bias)
+            boxes[asked] = box.from_centres(output[:, _CENTRE] * size, output[:, _SIZE] * size)
         unknown = np.full(len(queries), np.nan)
         return Association(scores, scores >= self.info.threshold, boxes, unknown, unknown)
 

@@ -15,6 +15,8 @@ from vision_chart_assoc.util.errors import InputError
 
 QUERY_MLP_FORMAT = "1"
 _FARTHEST_SLOPE = 0.004
+_DIRECTION, _ROLL_AND_PITCH = slice(0, 2), slice(2, 4)
+"""The columns of the QueryMLP's input. A direction is a bearing from the camera's axis, and a slope."""
 
 
 @dataclass(frozen=True)
@@ -38,31 +40,36 @@ class QueryMlp:
         if found != QUERY_MLP_FORMAT:
             raise InputError(f"{path} is not a QueryMLP of format {QUERY_MLP_FORMAT} (its format is {found}).")
         self._calibration = json.loads(self._network.metadata["calibration"])
-        self._judged: tuple[tuple[Camera, Mount] | None, bool] = None, False
+        self._last_checked: tuple[Camera, Mount] | None = None
+        self._last_fitted = False
 
     def fits(self, view: View) -> bool:
         """Whether this is the camera and mount that it was fitted on, at any resolution."""
-        if self._judged[0] != (view.camera, view.mount):
+        if self._last_checked != (view.camera, view.mount):
             own = self._calibration
             given = calibration(replace(view, camera=view.camera.resized(own["width"], own["height"])))
-            same = all(abs(given[name] - value) <= 1e-4 * max(1, abs(value)) for name, value in own.items())
-            self._judged = (view.camera, view.mount), same
-        return self._judged[1]
+            self._last_fitted = all(
+                abs(given[name] - value) <= 1e-4 * max(1, abs(value)) for name, value in own.items()
+            )
+            self._last_checked = view.camera, view.mount
+        return self._last_fitted
 
     def correction(self, view: View, queries: Queries) -> np.ndarray:
         """(N, 2): what to add to bearing and to slope."""
         return self._network(query_mlp_inputs(view, queries.bearing_rad, view.waterline_slope(queries.range_m)))
 
     def undo(self, view: View, bearing_rad: np.ndarray, slope: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From where `View` finds something to where it is. The correction is smooth, so two guesses reach it."""
+        """From where `View` finds something to where it is. The correction is smooth, so two iterations reach it."""
         if not len(slope):
             return bearing_rad, slope
         inputs = query_mlp_inputs(view, bearing_rad, slope)
-        seen, correction = inputs[:, :2].copy(), np.zeros(2)
+        seen = inputs[:, _DIRECTION].copy()
+        correction = np.zeros(2)
         for _ in range(2):
-            inputs[:, :2] = np.maximum(seen - correction, (-np.inf, _FARTHEST_SLOPE))
+            inputs[:, _DIRECTION] = np.maximum(seen - correction, (-np.inf, _FARTHEST_SLOPE))
             correction = self._network(inputs)
-        return bearing_rad - correction[:, 0], slope - correction[:, 1]
+        bearing_correction, slope_correction = correction.T
+        return bearing_rad - bearing_correction, slope - slope_correction
 
 
 def calibration(view: View) -> dict[str, float]:
@@ -74,22 +81,24 @@ def calibration(view: View) -> dict[str, float]:
 def query_mlp_inputs(view: View, bearing_rad: np.ndarray, slope: np.ndarray) -> np.ndarray:
     """Compass heading is left out on purpose: a network that has it learns the voyage, not the camera."""
     inputs = np.empty((len(slope), 4), np.float32)
-    inputs[:, 0], inputs[:, 1] = wrap(bearing_rad - view.axis_bearing_rad), slope
-    inputs[:, 2:] = view.attitude.roll_rad, view.attitude.pitch_rad
+    inputs[:, _DIRECTION] = np.column_stack([wrap(bearing_rad - view.axis_bearing_rad), slope])
+    inputs[:, _ROLL_AND_PITCH] = view.attitude.roll_rad, view.attitude.pitch_rad
     return inputs
 
 
 def project(view: View, queries: Queries, query_mlp: QueryMlp | None = None) -> Prior:
-    bearing_rad, slope = queries.bearing_rad, view.waterline_slope(queries.range_m)
+    bearing_rad = queries.bearing_rad
+    slope = view.waterline_slope(queries.range_m)
     if query_mlp and len(queries):
-        correction = query_mlp.correction(view, queries)
-        bearing_rad, slope = bearing_rad + correction[:, 0], slope + correction[:, 1]
+        bearing_correction, slope_correction = query_mlp.correction(view, queries).T
+        bearing_rad = bearing_rad + bearing_correction
+        slope = slope + slope_correction
     return Prior(bearing_rad, slope, view.pixels(bearing_rad, slope))
 
 
-def could_be_in_view(view: View, queries: Queries, errors: SensorSigmas) -> np.ndarray:
+def could_be_in_view(view: View, queries: Queries, sigmas: SensorSigmas) -> np.ndarray:
     """A mark charted just outside the frame may well be inside it, and must be able to claim its object."""
     starboard, port = view.sides_rad
-    slack = 3 * np.hypot(errors.heading_rad, errors.position_m / np.maximum(queries.range_m, 1))
+    slack = 3 * np.hypot(sigmas.heading_rad, sigmas.position_m / np.maximum(queries.range_m, 1))
     off_axis = wrap(queries.bearing_rad - view.axis_bearing_rad)
     return (off_axis > starboard - slack) & (off_axis < port + slack)

@@ -22,8 +22,11 @@ class SensorSigmas:
 
     @classmethod
     def of(cls, config: VesselConfig, fix_error_m: float = 0.0) -> "SensorSigmas":
-        heading_rad, tilt_rad = math.radians(config.heading.error_deg), math.radians(config.imu.error_deg)
-        return cls(heading_rad, tilt_rad, max(config.gnss.error_m, fix_error_m))
+        return cls(
+            heading_rad=math.radians(config.heading.error_deg),
+            tilt_rad=math.radians(config.imu.error_deg),
+            position_m=max(config.gnss.error_m, fix_error_m),
+        )
 
 
 @dataclass(frozen=True)

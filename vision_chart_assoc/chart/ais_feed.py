@@ -7,8 +7,11 @@ from urllib.parse import urlsplit
 
 from vision_chart_assoc.util.errors import InputError
 
-_RETRY_S, _POLL_S, _SILENT_S = 2.0, 0.25, 240.0
-_MOST_LINES, _LONGEST_LINE = 20_000, 4096
+_RETRY_S = 2.0
+_POLL_S = 0.25
+_SILENT_S = 240.0
+_MOST_LINES = 20_000
+_LONGEST_LINE = 4096
 
 
 class AisFeed:
@@ -22,7 +25,9 @@ class AisFeed:
             host = port = None
         if not host or not port or parts.scheme not in ("udp", "tcp"):
             raise InputError(f"chart.ais_feed is {url!r}, and must be like udp://127.0.0.1:10110 or tcp://host:10110.")
-        self._url, self._address, self._udp = url, (host, port), parts.scheme == "udp"
+        self._url = url
+        self._address = host, port
+        self._udp = parts.scheme == "udp"
         self._lines: deque[bytes] = deque(maxlen=_MOST_LINES)
         self._closing = threading.Event()
         self.fault = ""
@@ -50,7 +55,8 @@ class AisFeed:
     def _open(self) -> socket.socket:
         if not self._udp:
             return socket.create_connection(self._address, _RETRY_S)
-        listener = socket.socket(socket.AF_INET6 if ":" in self._address[0] else socket.AF_INET, socket.SOCK_DGRAM)
+        host, _ = self._address
+        listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
         try:
             # A chart plotter on the same computer often listens to the same broadcast.
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -62,16 +68,20 @@ class AisFeed:
 
     def _receive(self, connection: socket.socket) -> None:
         connection.settimeout(_POLL_S)
-        rest, silent_s = b"", 0.0
+        rest = b""
+        silent_s = 0.0
         while not self._closing.is_set():
             try:
-                data, silent_s = connection.recv(65536), 0.0
+                data = connection.recv(65536)
             except TimeoutError:
                 silent_s += _POLL_S
                 if silent_s > _SILENT_S and not self._udp:  # A receiver that loses power never closes its end.
                     raise
                 continue
-            if not data and not self._udp:
+            silent_s = 0.0
+            if self._udp:
+                data += b"\n"  # A datagram ends its last line.
+            elif not data:
                 raise ConnectionError("closed by the other end")
-            *lines, rest = (rest[-_LONGEST_LINE:] + data + b"\n" * self._udp).split(b"\n")
+            *lines, rest = (rest[-_LONGEST_LINE:] + data).split(b"\n")
             self._lines.extend(lines)

@@ -17,7 +17,9 @@ class Season:
 
     def covers(self, date: datetime.date | None) -> bool:
         """With no date, as under a simulator's clock, it is midsummer."""
-        (start, end), day = self.yearly, (date.month, date.day) if date else (7, 1)
+        start, end = self.yearly
+        day = (date.month, date.day) if date else (7, 1)
+        # A season that starts later in the year than it ends runs over the new year.
         in_season = start <= day <= end if start <= end else not end < day < start
         return in_season and (date is None or self.first <= date <= self.last)
 
@@ -40,7 +42,7 @@ class Mark:
     ais_position: tuple[float, float] | None = None
     off_position: bool = False
     seasonal: bool = False
-    """It is lifted and laid on dates that are only roughly kept, so its absence is no news."""
+    """It is lifted and laid on dates that are only roughly kept, so it is never reported missing."""
     accuracy_m: float = 0.0
     """The standard deviation of its position, beyond that of an official chart."""
 

@@ -9,6 +9,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from pathlib import Path
 
 from vision_chart_assoc.chart.ais import holds_ais, read_ais_log
@@ -33,15 +34,25 @@ _READERS: dict[str, Callable[[Path], list[Mark]]] = {
     ".osm": read_osm,
 }
 _LOG_SUFFIXES = (".txt", ".log", ".nmea", ".aivdm", ".ais")
-_CELL, _LIST, _OPEN_DATA, _AIS = range(4)
 _OPEN_DATA_ACCURACY_M = 15.0
+
+
+class _Authority(IntEnum):
+    """The most trusted first."""
+
+    OFFICIAL_CELL = 0
+    USERS_LIST = 1
+    OPEN_DATA = 2
+    AIS = 3
 
 
 @dataclass(frozen=True)
 class _Source:
-    trust: tuple[int, int, str]
-    """Lowest first: official cells from the largest scale down, users' lists, OpenStreetMap, AIS."""
+    authority: _Authority
+    name: str
     marks: list[Mark]
+    scale: int = 0
+    """Of a cell: the N of 1:N. The more detailed cell is trusted more."""
 
 
 class Chart:
@@ -49,12 +60,11 @@ class Chart:
         sources = []
         for path in paths:
             found = list(_load(path))
-            if not any(source.marks or source.trust[0] == _CELL for source in found):
-                raise InputError(
-                    f"{path} holds no buoys or beacons{' (no AIS message 21)' * (path.is_file() and holds_ais(path))}."
-                )
+            if not any(source.marks or source.authority is _Authority.OFFICIAL_CELL for source in found):
+                why = " (no AIS message 21)" if path.is_file() and holds_ais(path) else ""
+                raise InputError(f"{path} holds no buoys or beacons{why}.")
             sources += found
-        self._sources = sorted(sources, key=lambda source: source.trust)
+        self._sources = sorted(sources, key=lambda source: (source.authority, source.scale, source.name))
 
     def marks_on(self, date: datetime.date | None) -> list[Mark]:
         """Those on station that day, merged."""
@@ -82,20 +92,19 @@ def _load_file(path: Path) -> _Source:
     suffix = path.suffix.lower()
     if suffix not in _READERS and holds_ais(path):
         aids = read_ais_log(path)
-        _log.info(
-            "%s: %s", path, ", ".join(f"{count} {what}" for what, count in aids.counts.items()) or "no aid reports"
-        )
-        return _Source((_AIS, 0, path.name), list(aids.marks(0.0)))
+        counts = ", ".join(f"{count} {what}" for what, count in aids.counts.items())
+        _log.info("%s: %s", path, counts or "no aid reports")
+        return _Source(_Authority.AIS, path.name, list(aids.marks(0.0)))
     reader = _READERS.get({".txt": ".csv", ".xml": ".osm"}.get(suffix, suffix))
     if reader is None:
         raise InputError(
             f"{path} is not a chart: use S-57 (.000, a folder or a .zip), {', '.join(_READERS)} or an AIS log."
         )
     marks = reader(path)
-    open_data = bool(marks) and marks[0].id.startswith(("node/", "way/"))
-    if open_data:
+    if marks and marks[0].id.startswith(("node/", "way/")):  # OpenStreetMap's ids, in whatever format.
         marks = [replace(mark, accuracy_m=mark.accuracy_m or _OPEN_DATA_ACCURACY_M) for mark in marks]
-    return _Source((_OPEN_DATA if open_data else _LIST, 0, path.name), marks)
+        return _Source(_Authority.OPEN_DATA, path.name, marks)
+    return _Source(_Authority.USERS_LIST, path.name, marks)
 
 
 def _load_folder(folder: Path) -> Iterator[_Source]:
@@ -139,4 +148,4 @@ def _load_cell(files: list[Path]) -> _Source:
         if twin.read_bytes() != base.read_bytes():
             raise InputError(f"{base} and {twin} are two editions of one cell. Remove the older one.")
     marks, scale = read_cell(base, [path for path in updates if path.suffix != ".000"])
-    return _Source((_CELL, scale, base.name), marks)
+    return _Source(_Authority.OFFICIAL_CELL, base.name, marks, scale)

@@ -1,4 +1,4 @@
-"""What a chart and a picture can both say about a mark's looks."""
+"""What a chart and a picture can both say about a mark's appearance."""
 
 from functools import lru_cache
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from vision_chart_assoc.chart.mark import Mark
 
-TRAITS = ("red", "green", "yellow", "black", "white", "buoy")
+_COLOURS = ("red", "green", "yellow", "black", "white")
+TRAITS = (*_COLOURS, "buoy")
 _SEEN_AS = {"orange": "red", "amber": "yellow", "brown": "black"}
 _HEIGHTS_M = {"can": 2.0, "conical": 2.0, "spherical": 1.5, "barrel": 1.2, "spar": 3.0, "tower": 9.0, "lattice": 8.0}
 
@@ -23,5 +24,7 @@ def traits(mark: Mark) -> np.ndarray:
 @lru_cache(maxsize=1024)
 def _traits(charted: tuple[str, ...], kind: str) -> np.ndarray:
     colours = {_SEEN_AS.get(colour, colour) for colour in charted}
-    has_colour = [(1 if name in colours else -1) if colours else 0 for name in TRAITS[:-1]]
-    return np.array([*has_colour, {"buoy": 1, "beacon": -1}.get(kind, 0)], np.float32)
+    absent = -1 if colours else 0
+    has_colour = [1 if name in colours else absent for name in _COLOURS]
+    is_buoy = {"buoy": 1, "beacon": -1}.get(kind, 0)
+    return np.array([*has_colour, is_buoy], np.float32)

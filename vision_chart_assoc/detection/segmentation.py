@@ -11,9 +11,16 @@ from vision_chart_assoc.detection.proposals import STRIDE, Surface
 OBSTACLE = Surface.FIXED
 """In a mask, craft have this value too. The three values are MaCVi's."""
 _COARSER_WEIGHT = 0.5
-_HORIZON_POINTS, _LEAST_CLEAR_SHARE = 8, 0.5
+_IMPOSSIBLE_LOGIT = -20
+_HORIZON_POINTS = 8
+_LEAST_CLEAR_SHARE = 0.5
 _SKY_ON_WATER = np.array([Surface.SKY, Surface.WATER, Surface.WATER, Surface.WATER])[:, None]
-_EDGE_REACH_PX, _LEAST_EDGE, _EDGE_SHARE = 7, 12.0, 0.55
+"""A column of cells at an open horizon, from the last one of sky downwards."""
+_EDGE_REACH_PX = 7
+_LEAST_EDGE = 12.0
+"""In grey levels."""
+_EDGE_SHARE = 0.55
+"""Of all the change in brightness within reach."""
 
 
 @dataclass(frozen=True)
@@ -34,33 +41,42 @@ class Segmentation:
         total = np.zeros((*along.shape, len(Surface)), np.float32)
         for band, logits in zip(self.bands, self.logits, strict=True):
             cell_px = STRIDE * 2**band.level
-            x, y = (along - band.left_px) / cell_px - 0.5, (below - band.top_px) / cell_px - 0.5
+            x = (along - band.left_px) / cell_px - 0.5
+            y = (below - band.top_px) / cell_px - 0.5
             total += cv2.remap(cv2.merge(list(logits)), x, y, cv2.INTER_LINEAR) * _COARSER_WEIGHT**band.level
-        total[below < -self.margin_px, Surface.WATER] = total[below > self.margin_px, Surface.SKY] = -20
+        total[below < -self.margin_px, Surface.WATER] = _IMPOSSIBLE_LOGIT
+        total[below > self.margin_px, Surface.SKY] = _IMPOSSIBLE_LOGIT
         return total
 
     def mask(self) -> np.ndarray:
         """The whole frame: OBSTACLE, WATER or SKY for each pixel."""
         xs, ys = ((np.arange(extent // STRIDE) + 0.5) * extent / (extent // STRIDE) for extent in self.size)
-        fixed, water, sky, craft = cv2.split(cv2.resize(self.at(np.stack(np.meshgrid(xs, ys), axis=-1)), self.size))
-        open_ = cv2.max(water, sky) > cv2.max(fixed, craft)
-        return (open_ * (1 + (sky > water))).astype(np.uint8)
+        coarse_logits = self.at(np.stack(np.meshgrid(xs, ys), axis=-1))
+        fixed, water, sky, craft = cv2.split(cv2.resize(coarse_logits, self.size))
+        is_open = cv2.max(water, sky) > cv2.max(fixed, craft)
+        # OBSTACLE, WATER and SKY are 0, 1 and 2.
+        return np.add(is_open, is_open & (sky > water), dtype=np.uint8)
 
     def sea_horizon(self) -> np.ndarray:
         """Up to eight pixels at which sea meets sky sharply, with no land or craft in the way."""
         surface = self.logits[0].argmax(axis=0)
-        sky_cells, columns = (surface == Surface.SKY).sum(axis=0), np.arange(surface.shape[1])
-        # Sky all the way down to water, where the network is concerned.
-        rows = np.minimum(sky_cells + np.arange(-1, 3)[:, None], len(surface) - 1)
-        clear = (surface[rows, columns] == _SKY_ON_WATER).all(axis=0) & (sky_cells > 1) & (sky_cells < len(surface) - 2)
-        groups = clear[: len(clear) // _HORIZON_POINTS * _HORIZON_POINTS].reshape(_HORIZON_POINTS, -1)
+        row_count, column_count = surface.shape
+        sky_cells = (surface == Surface.SKY).sum(axis=0)
+        # A column is clear if the network sees sky all the way down to water.
+        rows = np.minimum(sky_cells + np.arange(-1, 3)[:, None], row_count - 1)
+        clear = (surface[rows, np.arange(column_count)] == _SKY_ON_WATER).all(axis=0)
+        clear &= (sky_cells > 1) & (sky_cells < row_count - 2)
+        group_size = column_count // _HORIZON_POINTS
+        groups = clear[: group_size * _HORIZON_POINTS].reshape(_HORIZON_POINTS, -1)
         points = []
         for group in np.flatnonzero(groups.mean(axis=1) > _LEAST_CLEAR_SHARE).tolist():
-            chosen = np.flatnonzero(groups[group]) + group * groups.shape[1]
-            if (row := self._edge_row(chosen * STRIDE, round(sky_cells[chosen].mean()) * STRIDE)) is not None:
+            chosen = np.flatnonzero(groups[group]) + group * group_size
+            row = self._edge_row(chosen * STRIDE, round(sky_cells[chosen].mean()) * STRIDE)
+            if row is not None:
                 points.append((chosen.mean() * STRIDE + 0.5, row))
         pixels = self.bands[0].to_frame(np.reshape(points, (-1, 2)), self.horizon)
-        return pixels[((pixels > STRIDE) & (pixels < np.subtract(self.size, STRIDE))).all(axis=1)]
+        inside = (pixels > STRIDE) & (pixels < np.subtract(self.size, STRIDE))
+        return pixels[inside.all(axis=1)]
 
     def _edge_row(self, columns: np.ndarray, near_row: int) -> float | None:
         """In the picture itself. None unless there is one sharp edge there: haze has none, and a low shore two."""
@@ -71,4 +87,6 @@ class Segmentation:
         edge = steps[max(0, peak - 1) : peak + 2]
         if len(edge) < 3 or edge.sum() < _LEAST_EDGE or edge.sum() < _EDGE_SHARE * steps.sum():
             return None
-        return first + peak + 1 + float((edge[2] - edge[0]) / edge.sum())
+        # The centroid of the three steps gives the fraction of a pixel.
+        above, _, below = edge
+        return first + peak + 1 + float((below - above) / edge.sum())

@@ -1,1 +1,1 @@
-"""Geodesy, the camera model and attitude conventions."""
+"""Geodesy, the camera model, rotations and boxes."""

@@ -15,14 +15,25 @@ def parse_coordinate(text: str, axis: str, place: str) -> float:
     plain = re.sub("[\u2212\u2013]", "-", text.strip().lstrip("'").upper())
     if re.fullmatch(r"[-+]?\d[.,]?\d*E[-+]\d+", plain):
         return float(plain.replace(",", "."))
-    if found := _ANGLE.fullmatch(plain):
-        before, sign, *numbers, after = found.groups()
-        *whole, last = parts = [float(number.replace(",", ".")) for number in numbers if number]
-        side = _HEMISPHERES[axis].get(before + after, 0) if before or after else (-1 if sign == "-" else 1)
-        in_order = all(part.is_integer() for part in whole) and all(part < 60 for part in parts[1:])
-        if side and in_order and not (sign == "-" and side > 0):
-            return side * sum(part / 60**index for index, part in enumerate([*whole, last]))
-    example = "42.3125 or 42°18.75'N" if axis == "lat" else "-70.91 or 70°54.6'W"
-    raise InputError(
-        f"{place}: {text[:40]!r} is not a {'latitude' if axis == 'lat' else 'longitude'} such as {example}."
-    )
+    found = _ANGLE.fullmatch(plain)
+    if found:
+        prefix, sign, *numbers, suffix = found.groups()
+        direction = _direction(axis, prefix + suffix, sign)
+        parts = [float(number.replace(",", ".")) for number in numbers if number]
+        if direction and _is_sexagesimal(parts):
+            return direction * sum(part / 60**index for index, part in enumerate(parts))
+    expected = "latitude such as 42.3125 or 42°18.75'N" if axis == "lat" else "longitude such as -70.91 or 70°54.6'W"
+    raise InputError(f"{place}: {text[:40]!r} is not a {expected}.")
+
+
+def _direction(axis: str, hemisphere: str, sign: str) -> int:
+    """1 or -1. Zero if the hemisphere is not one of this axis, or a minus sign contradicts it."""
+    if not hemisphere:
+        return -1 if sign == "-" else 1
+    direction = _HEMISPHERES[axis].get(hemisphere, 0)
+    return 0 if sign == "-" and direction > 0 else direction
+
+
+def _is_sexagesimal(parts: list[float]) -> bool:
+    """Of degrees, minutes and seconds, only the last given may have a fraction, and only degrees may reach 60."""
+    return all(part.is_integer() for part in parts[:-1]) and all(part < 60 for part in parts[1:])

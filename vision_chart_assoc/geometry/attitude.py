@@ -2,6 +2,9 @@
 
 Axes are forward, port, up (REP-103). Roll is positive starboard side down, pitch positive bow down, and heading runs
 clockwise from true north.
+
+The conversions are written out because they run for every IMU message, and SciPy's `Rotation` takes at least eight
+times as long for one rotation.
 """
 
 import math
@@ -77,7 +80,8 @@ def euler_angles(matrix: np.ndarray) -> tuple[float, float, float]:
 def quaternion(roll_rad: float, pitch_rad: float, yaw_rad: float) -> tuple[float, float, float, float]:
     """The x, y, z and w of `rotation`."""
     halves = (roll_rad / 2, pitch_rad / 2, yaw_rad / 2)
-    (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
+    cr, cp, cy = map(math.cos, halves)
+    sr, sp, sy = map(math.sin, halves)
     return (
         sr * cp * cy - cr * sp * sy,
         cr * sp * cy + sr * cp * sy,

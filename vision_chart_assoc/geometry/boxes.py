@@ -25,6 +25,11 @@ def waterlines(boxes: np.ndarray) -> np.ndarray:
     return np.stack([centres(boxes)[..., 0], boxes[..., 3]], axis=-1)
 
 
+def corners(boxes: np.ndarray) -> np.ndarray:
+    """(..., 4, 2) points."""
+    return boxes[..., [[0, 1], [2, 1], [0, 3], [2, 3]]]
+
+
 def from_centres(centre: np.ndarray, size: np.ndarray) -> np.ndarray:
     return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
 
@@ -53,4 +58,4 @@ def cut_by_frame(boxes: ArrayLike, width: int, height: int) -> np.ndarray:
     """Whether each box reaches the frame's edge, so that part of its object may be outside. True for NaN too."""
     boxes = np.asarray(boxes)
     inside = (boxes[..., :2] > 0) & (boxes[..., 2:] < (width, height))
-    return ~inside.all(axis=-1)
+    return np.logical_not(inside.all(axis=-1))

@@ -10,7 +10,9 @@ from functools import lru_cache
 
 import numpy as np
 
-_WIDEST_RAD, _WIDEST_FISHEYE_RAD = math.radians(85), math.radians(110)
+_WIDEST_RAD = math.radians(85)
+_WIDEST_FISHEYE_RAD = math.radians(110)
+_UNDISTORT_ITERATIONS = 6
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,11 @@ class Camera:
         angles, radii = _radial_profile(self.distortion, self.fisheye)
         seen_x, seen_y = (pixels[..., 0] - self.cx) / self.fx, (pixels[..., 1] - self.cy) / self.fy
         dx = dy = np.zeros_like(seen_x)
-        for _ in range(6 if self._has_tangential else 1):
+        # The tangential shift depends on the ray that is sought, so it is found by fixed-point iteration.
+        for _ in range(_UNDISTORT_ITERATIONS if self._has_tangential else 1):
             radius = np.maximum(np.hypot(seen_x - dx, seen_y - dy), 1e-12)
-            x, y, angle = (seen_x - dx) / radius, (seen_y - dy) / radius, np.interp(radius, radii, angles)
+            x, y = (seen_x - dx) / radius, (seen_y - dy) / radius
+            angle = np.interp(radius, radii, angles)
             dx, dy = self._tangential(x, y, angle)
         return np.stack([np.cos(angle), -x * np.sin(angle), -y * np.sin(angle)], axis=-1)
 
@@ -88,11 +92,16 @@ def _border(camera: Camera) -> tuple[np.ndarray, np.ndarray]:
 def _radial_profile(distortion: tuple[float, ...], fisheye: bool) -> tuple[np.ndarray, np.ndarray]:
     """Image radius by angle off the axis, up to where the polynomial folds back and would show ghosts."""
     angles = np.linspace(0, _WIDEST_FISHEYE_RAD if fisheye else _WIDEST_RAD, 8192)
-    k = (*distortion, *[0.0] * 8)
+    coefficients = (*distortion, *[0.0] * 8)
     if fisheye:
-        radii = angles * np.polyval([k[3], k[2], k[1], k[0], 1], angles**2)
+        # a (1 + k1 a^2 + k2 a^4 + k3 a^6 + k4 a^8)
+        k1, k2, k3, k4 = coefficients[:4]
+        radii = angles * np.polyval([k4, k3, k2, k1, 1], angles**2)
     else:
+        # r (1 + k1 r^2 + k2 r^4 + k3 r^6) / (1 + k4 r^2 + k5 r^4 + k6 r^6)
+        k1, k2, _, _, k3, k4, k5, k6 = coefficients[:8]
         r = np.tan(angles)
-        radii = r * np.polyval([k[4], k[1], k[0], 1], r**2) / np.polyval([k[7], k[6], k[5], 1], r**2)
-    end = int(np.argmin(np.append(np.diff(radii) > 0, False))) + 1
+        radii = r * np.polyval([k3, k2, k1, 1], r**2) / np.polyval([k6, k5, k4, 1], r**2)
+    is_rising = np.append(np.diff(radii) > 0, False)
+    end = int(np.argmin(is_rising)) + 1
     return angles[:end], radii[:end]

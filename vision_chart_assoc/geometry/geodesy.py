@@ -53,4 +53,7 @@ def on_earth(lat: float, lon: float) -> bool:
 
 def distance_m(a: tuple[float, float], b: tuple[float, float]) -> float:
     """Between two (latitude, longitude) pairs."""
-    return float(_WGS84.inv(a[1], a[0], b[1], b[0])[2])
+    a_lat, a_lon = a
+    b_lat, b_lon = b
+    _, _, range_m = _WGS84.inv(a_lon, a_lat, b_lon, b_lat)
+    return float(range_m)

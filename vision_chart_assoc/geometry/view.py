@@ -43,14 +43,15 @@ class View:
     @cached_property
     def border_directions(self) -> tuple[np.ndarray, np.ndarray]:
         """Of the camera's `border`: the bearings from the axis, and the slopes."""
-        bearings, slopes = self._level_directions(self.camera.border[1])
+        _, rays = self.camera.border
+        bearings, slopes = self._level_directions(rays)
         return wrap(bearings - self.axis_bearing_rad), slopes
 
     @cached_property
     def sides_rad(self) -> tuple[float, float]:
         """The bearings of the frame's starboard and port limits, from the camera's axis."""
-        off_axis = self.border_directions[0].tolist()
-        return min(off_axis), max(off_axis)
+        off_axis, _ = self.border_directions
+        return float(off_axis.min()), float(off_axis.max())
 
     def pixels(self, bearing_rad: np.ndarray, slope: np.ndarray) -> np.ndarray:
         rays = np.stack([np.cos(bearing_rad), np.sin(bearing_rad), -slope], axis=-1)
@@ -62,11 +63,13 @@ class View:
 
     def _level_directions(self, camera_rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rays = camera_rays @ self.to_level.T
-        return np.arctan2(rays[..., 1], rays[..., 0]), -rays[..., 2] / np.hypot(rays[..., 0], rays[..., 1])
+        forward, port, up = rays[..., 0], rays[..., 1], rays[..., 2]
+        return np.arctan2(port, forward), -up / np.hypot(forward, port)
 
     @property
     def horizon_slope(self) -> float:
         return math.sqrt(2 * self.mount.height_m / EARTH_RADIUS_M)
 
     def waterline_slope(self, range_m: np.ndarray) -> np.ndarray:
+        """h / r for a flat sea, plus r / 2R for the Earth's curve."""
         return self.mount.height_m / np.maximum(range_m, 1.0) + range_m / (2 * EARTH_RADIUS_M)

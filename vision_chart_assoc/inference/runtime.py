@@ -14,7 +14,9 @@ from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.util.errors import InputError
 
 _MOST_USEFUL_THREADS = 4
-_CPU, _CUDA, _TENSORRT = "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"
+_CPU = "CPUExecutionProvider"
+_CUDA = "CUDAExecutionProvider"
+_TENSORRT = "TensorrtExecutionProvider"
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,10 @@ class Runtime:
         return self.threads or min(os.cpu_count() or 1, _MOST_USEFUL_THREADS)
 
     def choose(self, path: Path) -> Path:
+        """The network at `path`, or its INT8 version where that is the one to run."""
         on_cpu = self.provider == "cpu" or _CUDA not in onnxruntime.get_available_providers()
-        return int8_twin(path) if self.precision == "auto" and on_cpu and int8_twin(path).is_file() else path
+        quantised = int8_twin(path)
+        return quantised if self.precision == "auto" and on_cpu and quantised.is_file() else path
 
 
 def int8_twin(path: Path) -> Path:

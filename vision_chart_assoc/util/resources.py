@@ -5,7 +5,9 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package once it is installed, and beside it in a checkout.
 _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
-MODELS, CONFIGS, MESSAGES = _DATA / "models", _DATA / "config", _DATA / "msg"
+MODELS = _DATA / "models"
+CONFIGS = _DATA / "config"
+MESSAGES = _DATA / "msg"
 OWN_CONFIG = "vessel.yaml"
 """A config of this name in the folder of a bag or a data set is its default."""
 

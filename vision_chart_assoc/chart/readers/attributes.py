@@ -2,6 +2,7 @@
 
 import calendar
 import datetime
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -31,6 +32,7 @@ _COLOURS = [
     "magenta",
     "pink",
 ]
+"""In the order of S-57's codes."""
 _COLOUR_WORDS = {
     **{name: name for name in _COLOURS},
     **{str(code): name for code, name in enumerate(_COLOURS, start=1)},
@@ -74,7 +76,8 @@ def make_mark(attributes: Mapping[str, Any], lat: float, lon: float, place: str,
         raise InputError(
             f"{place}: latitude {lat:g}, longitude {lon:g} is not on Earth. Positions must be WGS84 degrees."
         )
-    fields = {field_key(key): text for key, value in attributes.items() if (text := as_text(value))}
+    texts = {key: as_text(value) for key, value in attributes.items()}
+    fields = {field_key(key): text for key, text in texts.items() if text}
 
     def first(*keys: str) -> str:
         return next((fields[key] for key in keys if key in fields), "")
@@ -101,7 +104,8 @@ def make_mark(attributes: Mapping[str, Any], lat: float, lon: float, place: str,
     season = _season(
         first("persta", "seamarkperiodstart"), first("perend", "seamarkperiodend"), first("datsta"), first("datend")
     )
-    status = re.sub(r"^\(\d+:", "", first("status", "seamarkstatus"))
+    status_words = _words(_without_list_length(first("status", "seamarkstatus")))
+    seasonal = season is not None or not _PERIODIC.isdisjoint(status_words) or first("seasonal").lower() in _YES
     accuracy = re.match(r"\d{1,4}([.,]\d+)?", first("accuracym", "posacc"))
     return Mark(
         id=first("id", "lnam", "buoyid", "markid", "identifier") or default_id or f"{lat:.6f},{lon:.6f}",
@@ -112,7 +116,7 @@ def make_mark(attributes: Mapping[str, Any], lat: float, lon: float, place: str,
         shape=_shape(kind, first(f"seamark{osm_type}shape", "shape", "boyshp", "bcnshp") or described),
         colours=colours or tuple(word for word in _words(described) if word in _COLOURS),
         season=season,
-        seasonal=bool(season or _PERIODIC & set(_words(status))) or first("seasonal").lower() in _YES,
+        seasonal=seasonal,
         accuracy_m=float(accuracy[0].replace(",", ".")) if accuracy else 0.0,
         virtual=osm_type == "virtualaton" or first("virtual").lower() in _YES,
         mmsi=int(mmsi) if mmsi.isdecimal() and len(mmsi) <= 9 else 0,
@@ -132,7 +136,7 @@ def is_seamark_aid(tags: Mapping[str, Any]) -> bool:
 def as_text(value: Any) -> str:
     """One line of limited length. GDAL gives whole numbers as floats, and a missing one as NaN."""
     if isinstance(value, float):
-        return "" if value != value else f"{value:.15g}"
+        return "" if math.isnan(value) else f"{value:.15g}"
     if isinstance(value, list):
         return ",".join(map(as_text, value))
     return "" if value is None else " ".join(str(value).translate(_CONTROLS).split())[:_LONGEST_TEXT]
@@ -140,6 +144,11 @@ def as_text(value: Any) -> str:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[a-z]+|\d+", text.lower())
+
+
+def _without_list_length(text: str) -> str:
+    """GDAL writes the list 3, 4 as the text (2:3,4)."""
+    return re.sub(r"^\(\d+:", "", text)
 
 
 def _kind(fields: Mapping[str, str], name: str, described: str) -> str:
@@ -157,8 +166,7 @@ def _kind(fields: Mapping[str, str], name: str, described: str) -> str:
 def _colours(text: str) -> tuple[str, ...]:
     if re.fullmatch(r"[WBRGY]{2,3}", text):  # as on a paper chart: BYB
         text = " ".join(text)
-    text = re.sub(r"^\(\d+:", "", text)  # GDAL's way of writing a list as text: (2:3,4)
-    return tuple(_COLOUR_WORDS[word] for word in _words(text) if word in _COLOUR_WORDS)
+    return tuple(_COLOUR_WORDS[word] for word in _words(_without_list_length(text)) if word in _COLOUR_WORDS)
 
 
 def _shape(kind: str, text: str) -> str:
@@ -184,5 +192,7 @@ def _date(text: str, default_day: int) -> datetime.date | None:
     month_day = _month_day(text, default_day)
     if not month_day or not re.match(r"[12]\d{3}", text):
         return None
-    year, (month, day) = int(text[:4]), month_day
-    return datetime.date(year, month, min(day, calendar.monthrange(year, month)[1]))
+    year = int(text[:4])
+    month, day = month_day
+    _, days_in_month = calendar.monthrange(year, month)
+    return datetime.date(year, month, min(day, days_in_month))

@@ -28,10 +28,17 @@ def read_layer(path: Path, layer: str, shown_as: Path) -> Iterator[tuple[dict[st
         info, _, shapes, columns = pyogrio.raw.read(path, layer=layer, force_2d=True)
     names = info["fields"].tolist()
     for index, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
-        shape = None if shapes is None else shapes[index]
-        lon, lat = struct.unpack_from("<dd", shape, 5) if shape and shape[1] == _WKB_POINT else (math.nan, math.nan)
+        lat, lon = _position(None if shapes is None else shapes[index])
         values = (value.tolist() if isinstance(value, np.ndarray) else value for value in row)
         yield dict(zip(names, values, strict=True)), lat, lon
+
+
+def _position(wkb: bytes | None) -> tuple[float, float]:
+    """A point in well-known binary is a byte for the byte order, four for the type, and then x and y."""
+    if not wkb or wkb[1] != _WKB_POINT:
+        return math.nan, math.nan
+    lon, lat = struct.unpack_from("<dd", wkb, 5)
+    return lat, lon
 
 
 @contextmanager

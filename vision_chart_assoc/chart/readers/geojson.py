@@ -36,13 +36,15 @@ def read_json(path: Path) -> list[Mark]:
 
 def _marks(features: Iterable[Mapping[str, Any]], path: Path) -> Iterable[Mark]:
     for number, feature in enumerate(features, start=1):
-        geometry, properties = feature["geometry"] or {}, feature.get("properties") or {}
+        geometry = feature["geometry"] or {}
+        properties = feature.get("properties") or {}
         if geometry.get("type") not in ("Point", "MultiPoint"):
             continue
         if properties.get("seamark:type") and not is_seamark_aid(properties):
             continue
         place = f"{path}, feature {number}"
-        for point in geometry["coordinates"] if geometry["type"] == "MultiPoint" else [geometry["coordinates"]]:
+        points = geometry["coordinates"] if geometry["type"] == "MultiPoint" else [geometry["coordinates"]]
+        for point in points:
             try:
                 lon, lat = map(float, point[:2])
             except (TypeError, ValueError) as error:
@@ -58,9 +60,13 @@ def write_geojson(path: Path, marks: Iterable[Mark]) -> None:
 def _feature(mark: Mark) -> dict[str, Any]:
     properties = {name: getattr(mark, name) for name in ("id", "name", "kind", "shape", "colours", "virtual")}
     properties["mmsi"] = mark.mmsi or None
-    properties.update({name: value for name in ("seasonal", "accuracy_m") if (value := getattr(mark, name))})
+    if mark.seasonal:
+        properties["seasonal"] = mark.seasonal
+    if mark.accuracy_m:
+        properties["accuracy_m"] = mark.accuracy_m
     if mark.ais_position:
-        properties.update(ais_lat=mark.ais_position[0], ais_lon=mark.ais_position[1], off_position=mark.off_position)
+        ais_lat, ais_lon = mark.ais_position
+        properties.update(ais_lat=ais_lat, ais_lon=ais_lon, off_position=mark.off_position)
     return {
         "type": "Feature",
         "geometry": {"type": "Point", "coordinates": [mark.lon, mark.lat]},

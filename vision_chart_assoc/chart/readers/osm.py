@@ -20,9 +20,7 @@ def read_osm(path: Path) -> list[Mark]:
         packed = columns.pop("other_tags") or ""
         if columns["man_made"] == "lighthouse" or _COULD_BE_AID.search(packed):
             tags = {key: columns[key] for key in ("name", "ref", "man_made") if columns[key]}
-            tags.update(
-                (key, re.sub(r"\\(.)", r"\1", text) if "\\" in text else text) for key, text in _TAG.findall(packed)
-            )
+            tags.update((key, _unescape(text)) for key, text in _TAG.findall(packed))
             if is_seamark_aid(tags):
                 marks.append(_mark(tags, f"node/{columns['osm_id']}", lat, lon, path))
     return marks
@@ -32,12 +30,16 @@ def read_overpass(elements: Iterable[Mapping[str, Any]], path: Path) -> list[Mar
     """A way, such as the outline of a lighthouse, counts only if the query asked for its centre."""
     marks = []
     for element in elements:
-        tags, point = element.get("tags") or {}, element.get("center", element)
+        tags = element.get("tags") or {}
+        point = element.get("center", element)
         if "lat" in point and is_seamark_aid(tags):
-            marks.append(
-                _mark(tags, f"{element['type']}/{element['id']}", float(point["lat"]), float(point["lon"]), path)
-            )
+            id_ = f"{element['type']}/{element['id']}"
+            marks.append(_mark(tags, id_, float(point["lat"]), float(point["lon"]), path))
     return marks
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
 
 
 def _mark(tags: Mapping[str, Any], id_: str, lat: float, lon: float, path: Path) -> Mark:

@@ -1,5 +1,6 @@
 """S-57 cells and their updates, read through GDAL."""
 
+import math
 import shutil
 import tempfile
 import warnings
@@ -8,8 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.readers.attributes import S57_KINDS, as_text, make_mark
 from vision_chart_assoc.chart.readers.gdal import layer_names, read_layer
@@ -17,9 +16,9 @@ from vision_chart_assoc.util.errors import InputError
 
 _MOORING_BUOY = "7"
 _AIR_LIGHTS = {"5", "6"}
+_RED_AND_GREEN = ("3", "4")
 _LIT_STRUCTURES = ("LNDMRK", "PILPNT")
 _FITTINGS = ("DAYMAR", "TOPMAR", "LIGHTS")
-Feature = tuple[dict[str, Any], float, float]
 
 
 def read_cell(base: Path, updates: Sequence[Path]) -> tuple[list[Mark], int]:
@@ -31,7 +30,7 @@ def read_cell(base: Path, updates: Sequence[Path]) -> tuple[list[Mark], int]:
         for path in (base, *updates):
             shutil.copyfile(path, Path(folder) / f"cell{path.suffix}")
         cell = Path(folder) / "cell.000"
-        header = next(iter(read_layer(cell, "DSID", base)))[0]
+        header, _, _ = next(read_layer(cell, "DSID", base))
         _check_updates(base, updates, int(header["DSID_UPDN"] or 0))
         if header["DSID_EDTN"] == "0":  # An update has cancelled the cell.
             return [], 0
@@ -63,19 +62,19 @@ def _check_updates(base: Path, updates: Sequence[Path], applied: int) -> None:
 def _marks(cell: Path, shown_as: Path) -> Iterator[Mark]:
     layers = layer_names(cell, shown_as)
 
-    def features(*prefixes: str) -> list[Feature]:
-        chosen = (layer for layer in layers if layer.upper().startswith(prefixes))
-        return [
-            feature for layer in chosen for feature in read_layer(cell, layer, shown_as) if not np.isnan(feature[1])
-        ]
+    def points(*prefixes: str) -> Iterator[tuple[dict[str, Any], float, float]]:
+        for layer in layers:
+            if layer.upper().startswith(prefixes):
+                for fields, lat, lon in read_layer(cell, layer, shown_as):
+                    if not math.isnan(lat):
+                        yield fields, lat, lon
 
-    fittings = {fields["LNAM"]: (fields, lat, lon) for name in _FITTINGS for fields, lat, lon in features(name)}
+    fittings = {fields["LNAM"]: fields for name in _FITTINGS for fields, _, _ in points(name)}
     rank = {lnam: index for index, lnam in enumerate(fittings)}
-    for fields, lat, lon in features("BOY", "BCN", "LITFLT", "LITVES", "GENERIC", "MORFAC", *_LIT_STRUCTURES):
-        fitted = [
-            fittings[lnam][0] for lnam in sorted(rank.keys() & (fields.get("LNAM_REFS") or ()), key=rank.__getitem__)
-        ]
-        lit = any("LITCHR" in each and not _AIR_LIGHTS & set(as_text(each["CATLIT"]).split(",")) for each in fitted)
+    for fields, lat, lon in points("BOY", "BCN", "LITFLT", "LITVES", "GENERIC", "MORFAC", *_LIT_STRUCTURES):
+        linked = rank.keys() & (fields.get("LNAM_REFS") or ())
+        fitted = [fittings[lnam] for lnam in sorted(linked, key=rank.__getitem__)]
+        lit = any(map(_is_marine_light, fitted))
         kind = S57_KINDS.get(fields["OBJL"])
         if "CATMOR" in fields and as_text(fields["CATMOR"]) == _MOORING_BUOY:
             kind = "buoy"
@@ -86,5 +85,9 @@ def _marks(cell: Path, shown_as: Path) -> Iterator[Mark]:
             yield replace(mark, kind=kind or "beacon")
 
 
+def _is_marine_light(fitting: dict[str, Any]) -> bool:
+    return "LITCHR" in fitting and _AIR_LIGHTS.isdisjoint(as_text(fitting["CATLIT"]).split(","))
+
+
 def _shows_body_colour(fitting: dict[str, Any]) -> bool:
-    return "LITCHR" not in fitting or as_text(fitting["COLOUR"]) in ("3", "4")
+    return "LITCHR" not in fitting or as_text(fitting["COLOUR"]) in _RED_AND_GREEN
