@@ -7,7 +7,7 @@ python benchmarks/self_fitting.py labels BAG LABELS
 import math
 import sys
 from collections import Counter
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -27,31 +27,40 @@ from vision_chart_assoc.sensors.mounts import Mounts
 from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
 
+LARGE_PX = 10
+
 
 def calibration_errors(voyage: Voyage, config_path: Path) -> dict[str, object]:
     """The sensors' mean errors over the voyage count as part of the mount, and nothing else is wrong with them."""
-    settings, lens = load_config(config_path).cameras["front"], vessel.true_camera(*voyage.plan.size)
-    camera, mount = configured_camera(settings, *voyage.plan.size), Mounts("").camera("", settings)[0]
-    times_s, motion, true = np.arange(1, voyage.plan.seconds), voyage.motion, vessel.TRUE_MOUNT
-    bias = np.mean([motion.drift(time_s, motion.attitude(time_s)) for time_s in times_s], axis=0)
-    angles = np.subtract(
-        (mount.roll_rad, mount.pitch_rad, mount.yaw_rad), (true.roll_rad, true.pitch_rad, true.yaw_rad)
+    settings = load_config(config_path).cameras["front"]
+    camera = configured_camera(settings, *voyage.plan.size)
+    mount, _ = Mounts("").camera("", settings)
+    query_mlp = QueryMlp(settings.query_mlp)
+    lens = vessel.true_camera(*voyage.plan.size)
+    true = vessel.TRUE_MOUNT
+    motion = voyage.motion
+    times_s = np.arange(1, voyage.plan.seconds)
+    bias = Attitude(*np.mean([motion.drift(time_s, motion.attitude(time_s)) for time_s in times_s], axis=0))
+    angle_errors_rad = (
+        mount.roll_rad - true.roll_rad + bias.roll_rad,
+        mount.pitch_rad - true.pitch_rad + bias.pitch_rad,
+        mount.yaw_rad - true.yaw_rad - bias.heading_rad,  # Yaw runs anticlockwise, and heading clockwise.
     )
-    query_mlp, misses = QueryMlp(settings.query_mlp), []
+    offsets_px = []
     for time_s in times_s:
         attitude = motion.attitude(time_s)
         queries = Queries.towards(voyage.marks.marks, *voyage.position(time_s, true), attitude.heading_rad)
         pixels = project(View(lens, true, attitude), queries).pixels
         rows = np.flatnonzero(lens.contains(pixels) & (queries.range_m < 1000))
-        read = Attitude(*np.add(list(vars(attitude).values()), bias))
-        queries = replace(queries, bearing_rad=queries.bearing_rad + bias[2]).take(rows)
-        misses.append(project(View(camera, mount, read), queries, query_mlp).pixels - pixels[rows])
+        read = Attitude(*np.add(astuple(attitude), astuple(bias)))
+        queries = replace(queries, bearing_rad=queries.bearing_rad + bias.heading_rad).take(rows)
+        offsets_px.append(project(View(camera, mount, read), queries, query_mlp).pixels - pixels[rows])
     return {
         "focal length": camera.fx / lens.fx - 1,
-        "roll, pitch, yaw (degrees)": np.degrees(angles + bias * (1, 1, -1)).round(2).tolist(),
+        "roll, pitch, yaw (degrees)": np.degrees(angle_errors_rad).round(2).tolist(),
         "height (m)": mount.height_m - true.height_m,
         "clock_offset_s": settings.clock_offset_s,
-        "waterline": PixelErrors.of(np.concatenate(misses)),
+        "waterline": PixelErrors.of(np.concatenate(offsets_px)),
     }
 
 
@@ -62,18 +71,22 @@ def label_quality(bag: Path, labels: Path) -> dict[str, float]:
     for split in ("train", "val"):
         folder = AtonFolder(labels / split, labelled=True)
         for stem, frame in read_index(folder.path).items():
-            true, found = truth[frame["stamp"]], folder.read(stem).labels
-            boxes = {each.mark.id: np.array(each.box) for each in true.marks}
-            ids = {frame["chart_ids"][int(row)]: edges for row, edges in found.items()}
-            for mark_id, edges in ids.items():
+            true = truth[frame["stamp"]]
+            true_boxes = {each.mark.id: np.array(each.box) for each in true.marks}
+            labelled = {frame["chart_ids"][int(row)]: edges for row, edges in folder.read(stem).labels.items()}
+            for mark_id, edges in labelled.items():
                 kind = "followed" if mark_id in frame["followed"] else "detected"
                 counts[kind] += 1
-                counts[f"{kind} right"] += bool(iou(edges, boxes.get(mark_id, np.zeros(4))) >= 0.5)
+                counts[f"{kind} right"] += bool(iou(edges, true_boxes.get(mark_id, np.zeros(4))) >= 0.5)
             for each in true.nameable:
-                if each.mark.id not in ids or each.mark.id in frame["followed"]:
-                    for size in ("missed", "missed large")[: 1 + (each.box[3] - each.box[1] >= 10)]:
-                        counts[size] += 1
-                        counts[f"{size} covered"] += each.mark.id in ids
+                covered = each.mark.id in labelled
+                if covered and each.mark.id not in frame["followed"]:
+                    continue
+                counts["missed"] += 1
+                counts["missed covered"] += covered
+                if each.height_px >= LARGE_PX:
+                    counts["missed large"] += 1
+                    counts["missed large covered"] += covered
     total = counts["detected"] + counts["followed"]
     return {
         "labels": total,
@@ -81,14 +94,16 @@ def label_quality(bag: Path, labels: Path) -> dict[str, float]:
         "followed labels": counts["followed"],
         "followed right": counts["followed right"] / (counts["followed"] or math.nan),
         "missed marks covered": counts["missed covered"] / counts["missed"],
-        "from 10 px": counts["missed large covered"] / counts["missed large"],
+        f"from {LARGE_PX} px": counts["missed large covered"] / counts["missed large"],
     }
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "calibration":
-        figures = calibration_errors(Voyage(Plan(float(sys.argv[3]), int(sys.argv[2]))), Path(sys.argv[4]))
+    command, *arguments = sys.argv[1:]
+    if command == "calibration":
+        seed, seconds, config_path = arguments
+        figures = calibration_errors(Voyage(Plan(float(seconds), int(seed))), Path(config_path))
     else:
-        figures = label_quality(Path(sys.argv[2]), Path(sys.argv[3]))
+        figures = label_quality(*map(Path, arguments))
     for name, value in figures.items():
         print(f"{name:<28} {value:.4g}" if isinstance(value, float) else f"{name:<28} {value}")

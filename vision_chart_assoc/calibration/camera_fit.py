@@ -1,8 +1,9 @@
 """Fitting a lens, a mount and a clock to where known marks were seen."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -11,9 +12,20 @@ from vision_chart_assoc.geometry.attitude import Attitude, wrap
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 
-NAMES = ("zoom", "x", "y", "barrel", "second", "height", "roll", "pitch", "yaw", "late")
-"""What is fitted, as changes from the start. Zoom and height are logarithms, and x and y shares of the width."""
-_LIMITS = np.array([3, 0.3, 0.3, 0.5, 0.3, 3.5, 1, 1, 4, 1])
+_LIMITS = {
+    "zoom": 3.0,  # The logarithm of a factor on the focal length.
+    "x": 0.3,  # The principal point, as shares of the frame's width.
+    "y": 0.3,
+    "barrel": 0.5,  # The distortion's k1.
+    "second": 0.3,  # Its k2.
+    "height": 3.5,  # The logarithm of a factor.
+    "roll": 1.0,  # Radians.
+    "pitch": 1.0,
+    "yaw": 4.0,
+    "late": 1.0,  # Seconds.
+}
+"""The parameters that can be fitted, each as a change from the start, and the largest change in each."""
+_REWEIGHTINGS = 10
 
 
 @dataclass(frozen=True)
@@ -21,25 +33,42 @@ class Setup:
     camera: Camera
     mount: Mount
     late_s: float = 0.0
-    """By how much the camera's stamps are."""
+    """By how much the camera's stamps are late."""
 
-    def changed(self, values: np.ndarray) -> "Setup":
-        zoom, x, y, barrel, second, height, roll, pitch, yaw, late = values.tolist()
-        camera, mount, scale = self.camera, self.mount, math.exp(zoom)
-        k1, k2, *others = (*camera.distortion, 0.0, 0.0)[: max(2, len(camera.distortion))]
+    def changed(self, changes: Mapping[str, float]) -> "Setup":
+        """`changes` has some of the parameters in `_LIMITS`."""
+        change = {**dict.fromkeys(_LIMITS, 0.0), **changes}
+        scale = math.exp(change["zoom"])
+        k1, k2, *others = (*self.camera.distortion, 0.0, 0.0)[: max(2, len(self.camera.distortion))]
+        new_k1 = k1 + change["barrel"]
         # The squares keep a barrel lens from folding back inside the frame.
-        distortion = (k1 + barrel, k2 + second + (k1 + barrel) ** 2 - k1**2, *others)
-        centre = {"cx": camera.cx + x * camera.width, "cy": camera.cy + y * camera.width}
-        angles = {
-            "roll_rad": mount.roll_rad + roll,
-            "pitch_rad": mount.pitch_rad + pitch,
-            "yaw_rad": mount.yaw_rad + yaw,
-        }
-        return Setup(
-            replace(camera, fx=camera.fx * scale, fy=camera.fy * scale, distortion=distortion, **centre),
-            replace(mount, height_m=mount.height_m * math.exp(height), **angles),
-            self.late_s + late,
+        new_k2 = k2 + change["second"] + new_k1**2 - k1**2
+        camera = replace(
+            self.camera,
+            fx=self.camera.fx * scale,
+            fy=self.camera.fy * scale,
+            cx=self.camera.cx + change["x"] * self.camera.width,
+            cy=self.camera.cy + change["y"] * self.camera.width,
+            distortion=(new_k1, new_k2, *others),
         )
+        mount = replace(
+            self.mount,
+            height_m=self.mount.height_m * math.exp(change["height"]),
+            roll_rad=self.mount.roll_rad + change["roll"],
+            pitch_rad=self.mount.pitch_rad + change["pitch"],
+            yaw_rad=self.mount.yaw_rad + change["yaw"],
+        )
+        return Setup(camera, mount, self.late_s + change["late"])
+
+    def with_height(self, height_m: float) -> "Setup":
+        return replace(self, mount=replace(self.mount, height_m=height_m))
+
+
+class FrameWaterlines(NamedTuple):
+    pixels: np.ndarray
+    attitude: Attitude
+    rates: Attitude = Attitude()
+    late_s: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -54,20 +83,22 @@ class Waterlines:
     """The lateness that each attitude already allows for."""
 
     @classmethod
-    def of(cls, frames: Sequence[tuple[np.ndarray, Attitude, Attitude, float]]) -> "Waterlines":
-        counts = [len(pixels) for pixels, *_ in frames]
-        columns = zip(
-            *((attitude.tilt(), tuple(vars(rates).values()), late_s) for _, attitude, rates, late_s in frames),
-            strict=True,
-        )
+    def of(cls, frames: Sequence[FrameWaterlines]) -> "Waterlines":
+        counts = [len(frame.pixels) for frame in frames]
         return cls(
-            np.concatenate([pixels for pixels, *_ in frames]), *(np.repeat(each, counts, axis=0) for each in columns)
+            np.concatenate([frame.pixels for frame in frames]),
+            np.repeat([frame.attitude.tilt() for frame in frames], counts, axis=0),
+            np.repeat([astuple(frame.rates) for frame in frames], counts, axis=0),
+            np.repeat([frame.late_s for frame in frames], counts),
         )
 
     def directions(self, setup: Setup) -> tuple[np.ndarray, np.ndarray]:
+        """The bearing and the slope of each pixel."""
         rays = setup.camera.unproject(self.pixels) @ View(setup.camera, setup.mount, Attitude()).to_level.T
         forward, port, up = np.einsum("nij,nj->in", self.tilts, rays)
-        bearing_rad, (roll, pitch, heading) = np.arctan2(port, forward), self.rates.T * (setup.late_s - self.late_s)
+        bearing_rad = np.arctan2(port, forward)
+        # How far the hull turned in the time that the attitudes do not allow for, applied to first order.
+        roll, pitch, heading = self.rates.T * (setup.late_s - self.late_s)
         slope = -up / np.hypot(forward, port) - pitch * np.cos(bearing_rad) + roll * np.sin(bearing_rad)
         return bearing_rad + heading, slope
 
@@ -77,14 +108,14 @@ class Fit:
     setup: Setup
     deviations: dict[str, float]
     nuisance: np.ndarray
-    """The part of each miss, in bearing and in slope, that is not the camera's."""
+    """The part of each error, in bearing and in slope, that is not the camera's."""
 
 
 def fit_camera(
     start: Setup,
     seen: Waterlines,
     bearing_rad: np.ndarray | None,
-    nearness: np.ndarray,
+    inverse_range: np.ndarray,
     prior_sd: dict[str, float],
     nuisances: np.ndarray | None = None,
     repeats: float = 1.0,
@@ -94,38 +125,45 @@ def fit_camera(
     Each column of `nuisances` is how one standard deviation of some other error moves every bearing and then every
     slope. `repeats` is how many sightings in a row share one error.
     """
-    free, count = [NAMES.index(name) for name in prior_sd], len(nearness)
-    deviations, others = np.array(list(prior_sd.values())), np.zeros((2 * count, 0)) if nuisances is None else nuisances
+    count = len(inverse_range)
+    prior_sds = np.array(list(prior_sd.values()))
+    limits = np.array([_LIMITS[name] for name in prior_sd])
+    effects = np.zeros((2 * count, 0)) if nuisances is None else nuisances
 
-    def setup_of(values: np.ndarray) -> Setup:
-        return start.changed(np.bincount(free, values, len(NAMES)))
+    def by_name(values: np.ndarray) -> dict[str, float]:
+        return dict(zip(prior_sd, values.tolist(), strict=True))
 
-    def misses(values: np.ndarray) -> np.ndarray:
-        setup = setup_of(values)
-        found_rad, slope = seen.directions(setup)
-        expected = View(setup.camera, setup.mount, Attitude()).waterline_slope(1 / nearness)
-        return np.concatenate(
-            [np.zeros(count) if bearing_rad is None else wrap(found_rad - bearing_rad), slope - expected]
-        )
+    def focal_scale(values: np.ndarray) -> float:
+        """Errors are weighed in pixels, or a longer lens would seem to fit better."""
+        return math.exp(by_name(values).get("zoom", 0.0))
 
-    def residuals(values: np.ndarray, weights: np.ndarray, explain: np.ndarray) -> np.ndarray:
-        # In pixels, or a longer lens would seem to fit better.
-        scale = math.exp(np.bincount(free, values, len(NAMES))[0]) * weights
-        missed = misses(values)
-        amounts = explain @ missed
-        return np.concatenate([(missed - others @ amounts) * scale, amounts, values / deviations])
+    def angular_errors(values: np.ndarray) -> np.ndarray:
+        setup = start.changed(by_name(values))
+        seen_rad, slope = seen.directions(setup)
+        expected_slope = View(setup.camera, setup.mount, Attitude()).waterline_slope(1 / inverse_range)
+        across_rad = np.zeros(count) if bearing_rad is None else wrap(seen_rad - bearing_rad)
+        return np.concatenate([across_rad, slope - expected_slope])
 
-    values, nuisance = np.zeros(len(free)), np.zeros(2 * count)
-    for _ in range(10):  # Each round weighs down the sightings that miss by much more than most do.
-        missed = np.hypot(*(misses(values) - nuisance).reshape(2, -1))
-        usual = max(0.5 / start.camera.fy, 1.5 * float(np.median(missed)))
-        weights = np.tile(1 / np.hypot(missed, usual), 2) / math.sqrt(repeats)
-        weighted = others * (weights[:, None] * math.exp(np.bincount(free, values, len(NAMES))[0])) ** 2
-        explain = np.linalg.solve(others.T @ weighted + np.eye(others.shape[1]), weighted.T)
+    def residuals(values: np.ndarray, weights: np.ndarray, gain: np.ndarray) -> np.ndarray:
+        errors = angular_errors(values)
+        amounts = gain @ errors
+        unexplained = (errors - effects @ amounts) * (focal_scale(values) * weights)
+        return np.concatenate([unexplained, amounts, values / prior_sds])
+
+    values = np.zeros(len(prior_sd))
+    nuisance = np.zeros(2 * count)
+    # Iteratively reweighted least squares: each round weighs down the sightings whose error is far above the median.
+    for _ in range(_REWEIGHTINGS):
+        distances = np.hypot(*(angular_errors(values) - nuisance).reshape(2, -1))
+        usual = max(0.5 / start.camera.fy, 1.5 * float(np.median(distances)))
+        weights = np.tile(1 / np.hypot(distances, usual), 2) / math.sqrt(repeats)
+        # The nuisances are linear with unit priors, so their amounts are (A' W A + I)^-1 A' W e.
+        weighted = effects * (weights[:, None] * focal_scale(values)) ** 2
+        gain = np.linalg.solve(effects.T @ weighted + np.eye(effects.shape[1]), weighted.T)
         solved = least_squares(
-            residuals, values, bounds=(-_LIMITS[free], _LIMITS[free]), x_scale="jac", args=(weights, explain), ftol=1e-4
+            residuals, values, bounds=(-limits, limits), x_scale="jac", args=(weights, gain), ftol=1e-4
         )
         values = solved.x
-        nuisance = others @ (explain @ misses(values))
-    spread = np.sqrt(np.linalg.inv(solved.jac.T @ solved.jac).diagonal()).tolist()
-    return Fit(setup_of(values), dict(zip(prior_sd, spread, strict=True)), nuisance.reshape(2, -1).T)
+        nuisance = effects @ (gain @ angular_errors(values))
+    covariance = np.linalg.inv(solved.jac.T @ solved.jac)
+    return Fit(start.changed(by_name(values)), by_name(np.sqrt(covariance.diagonal())), nuisance.reshape(2, -1).T)

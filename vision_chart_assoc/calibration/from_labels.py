@@ -9,22 +9,28 @@ import numpy as np
 
 from vision_chart_assoc.association.projection import QueryMlp
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.calibration.camera_fit import Setup, Waterlines, fit_camera
-from vision_chart_assoc.calibration.vessel_mlp import Sightings, angular_misses, fit_vessel_mlp, hold_out, pixel_errors
+from vision_chart_assoc.calibration.camera_fit import FrameWaterlines, Setup, Waterlines, fit_camera
+from vision_chart_assoc.calibration.vessel_mlp import (
+    Sightings,
+    angular_residuals,
+    fit_vessel_mlp,
+    hold_out,
+    pixel_errors,
+)
 from vision_chart_assoc.configuration.schema import CameraConfig
 from vision_chart_assoc.configuration.writer import calibrated, one_camera, write_config
 from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.evaluation.metrics import PixelErrors
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.sensors.inputs import Inputs
 from vision_chart_assoc.util.errors import InputError
 
-_FEWEST_LABELS, _FEWEST_FRAMES = 50, 20
+_FEWEST_LABELS = 50
+_FEWEST_FRAMES = 20
 _WORST_MEDIAN_SHARE = 0.08
 """Of the frame's width. A fit that misses by more has found no camera."""
 
@@ -39,15 +45,18 @@ def calibrate_folder(
     fitted, held = (
         [replace(each, view=View(camera, mount, each.view.attitude)) for each in part] for part in (fitted, held)
     )
-    if not (errors := pixel_errors(held)).median < _WORST_MEDIAN_SHARE * camera.width:
+    errors = pixel_errors(held)
+    if not errors.median < _WORST_MEDIAN_SHARE * camera.width:
         raise InputError(
             f"No one camera fits {folder.path}: the best misses by {errors}. Check that its frames are from one camera."
         )
     mlp_path = query_mlp_beside(config_path)
     report = fit_correction(fitted, held, mlp_path)
     query_mlp = QueryMlp(mlp_path)
-    misses = np.concatenate([angular_misses(each, query_mlp) for each in held])
-    heading_deg, tilt_deg = np.degrees(1.5 * np.median(abs(misses), axis=0)).clip((0.5, 0.3), (10, 5)).round(2).tolist()
+    residuals = np.concatenate([angular_residuals(each, query_mlp) for each in held])
+    # A normal distribution's standard deviation is 1.5 times its median absolute value.
+    sigmas_deg = np.degrees(1.5 * np.median(abs(residuals), axis=0))
+    heading_deg, tilt_deg = sigmas_deg.clip(min=(0.5, 0.3), max=(10, 5)).round(2).tolist()
     write_config(config_path, one_camera(calibrated(CameraConfig(), camera, mount, mlp_path), (heading_deg, tilt_deg)))
     return fitted[0].view, report
 
@@ -67,13 +76,17 @@ def fit_to_truth(playbacks: Sequence[Playback], path: Path) -> dict[str, PixelEr
     for playback in playbacks:
         inputs = Inputs(playback.config, playback.camera)
         for event in playback.play(inputs, with_truth=True):
-            if seen := event.truth.nameable if event.truth else []:
-                try:
-                    at = inputs.observe(event.message, event.now_s)
-                except UnusableError:
-                    continue
-                queries = Queries.towards([each.mark for each in seen], at.lat, at.lon, at.view.attitude.heading_rad)
-                frames.append(Sightings(at.view, queries, box.waterlines(np.array([each.box for each in seen]))))
+            seen = event.truth.nameable if event.truth else []
+            if not seen:
+                continue
+            try:
+                observation = inputs.observe(event.message, event.now_s)
+            except UnusableError:
+                continue
+            view = observation.view
+            marks = [each.mark for each in seen]
+            queries = Queries.towards(marks, observation.lat, observation.lon, view.attitude.heading_rad)
+            frames.append(Sightings(view, queries, box.waterlines(np.array([each.box for each in seen]))))
     return fit_correction(*hold_out(_enough(frames, playbacks[0].path)), path)
 
 
@@ -89,23 +102,24 @@ def _enough(frames: list[Sightings], source: Path) -> list[Sightings]:
 
 def _labelled_frames(folder: AtonFolder) -> list[Sightings]:
     samples = [folder.read(stem) for stem in folder.stems]
-    if odd := next((each for each in samples if each.size != samples[0].size), None):
-        raise InputError(
-            f"Samples {samples[0].stem} and {odd.stem} of {folder.path} differ in size: use one camera's frames."
-        )
-    rough = Camera.from_field_of_view(*samples[0].size, math.radians(70))
-    frames = [(each, *each.labelled()) for each in samples if each.labels]
-    return [
-        Sightings(View(rough, Mount(3.0), each.attitude), queries, box.waterlines(boxes))
-        for each, queries, boxes in frames
-    ]
+    first = samples[0]
+    rough = Camera.from_field_of_view(*first.size, math.radians(70))
+    frames = []
+    for sample in samples:
+        if sample.size != first.size:
+            raise InputError(
+                f"Samples {first.stem} and {sample.stem} of {folder.path} differ in size: use one camera's frames."
+            )
+        if sample.labels:
+            queries, boxes = sample.labelled()
+            frames.append(Sightings(View(rough, Mount(3.0), sample.attitude), queries, box.waterlines(boxes)))
+    return frames
 
 
 def _fit_geometry(frames: Sequence[Sightings]) -> tuple[Camera, Mount]:
-    seen = Waterlines.of([(each.pixels, each.view.attitude, Attitude(), 0.0) for each in frames])
-    range_m, bearing_rad = (
-        np.concatenate([getattr(each.queries, name) for each in frames]) for name in ("range_m", "bearing_rad")
-    )
+    seen = Waterlines.of([FrameWaterlines(each.pixels, each.view.attitude) for each in frames])
+    range_m = np.concatenate([each.queries.range_m for each in frames])
+    bearing_rad = np.concatenate([each.queries.bearing_rad for each in frames])
     facing_rad = math.atan2(np.sin(bearing_rad).mean(), np.cos(bearing_rad).mean())
     start = Setup(frames[0].view.camera, Mount(3.0, yaw_rad=facing_rad))
     # Turning the camera and shifting its centre look much alike, so the centre is held near the middle.

@@ -10,8 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from vision_chart_assoc.association.queries import Queries
-from vision_chart_assoc.calibration.camera_fit import NAMES, Setup, Waterlines, fit_camera
-from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.calibration.camera_fit import FrameWaterlines, Setup, Waterlines, fit_camera
 from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.geometry import boxes as box
@@ -21,70 +20,86 @@ from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.util.errors import InputError
 
 ADVICE = "Record 5 minutes under way by day, passing 10 or more charted marks within 300 m, with a turn to each side."
-_EVERY_S, _MOST_FRAMES, _FEWEST_OBJECTS, _MOST_OBJECTS = 1.0, 600, 40, 500
-_TILT_DEG, _LIKELY_LOGIT, _SMALLEST_PX, _MARK_M = 3.0, 1.5, 8, 4.0
+_EVERY_S = 1.0
+_MOST_FRAMES = 600
+_FEWEST_OBJECTS = 40
+_MOST_OBJECTS = 500
+_TILT_DEG = 3.0
+"""The detector is told of this much error in the tilt, so that it searches a wide band."""
+_LIKELY_LOGIT = 1.5
+_SMALLEST_PX = 8
+_MARK_HEIGHT_M = 4.0
 _NEAREST_MARKS = 40
-_YAWS, _ZOOMS = np.radians(np.arange(-15, 15.1, 0.5)), np.arange(-0.36, 0.37, 0.03)
+_YAWS_RAD = np.radians(np.arange(-15, 15.1, 0.5))
+_ZOOMS = np.arange(-0.36, 0.37, 0.03)
+_TILT_PRIOR_SD = {"roll": 0.2, "pitch": 0.2, "late": 0.2, "height": 0.2}
 
 
 def calibrate_roughly(playback: Playback) -> tuple[Setup, Setup]:
     """The setup that the config states, and a better one."""
-    config: VesselConfig = playback.config.untracked
+    config = playback.config.untracked
     pipeline = Pipeline(replace(config, imu=replace(config.imu, error_deg=_TILT_DEG)), playback.camera)
-    frames, heights_px, charts, stated = [], [], [], None
+    frames: list[FrameWaterlines] = []
+    heights_px: list[float] = []
+    charts: list[np.ndarray] = []
+    stated = None
     for _, _, workings in playback.usable_frames(pipeline, _EVERY_S):
-        at, objects = workings.measurements.at, workings.measurements.objects
-        stated = stated or Setup(at.view.camera, at.view.mount)
+        observation = workings.measurements.at
+        objects = workings.measurements.objects
+        view = observation.view
+        stated = stated or Setup(view.camera, view.mount)
         likely = (objects.evidence[:, Evidence.REFINER] > _LIKELY_LOGIT) & (objects.height_px > _SMALLEST_PX)
-        near = [
-            mark
-            for mark in pipeline.inputs.mark_lists.index.near(at.lat, at.lon, at.view.camera.fy)
-            if not mark.virtual
-        ]
+        near = pipeline.inputs.mark_lists.index.near(observation.lat, observation.lon, view.camera.fy)
+        near = [mark for mark in near if not mark.virtual]
         if likely.any() and near:
-            frames.append((box.waterlines(objects.boxes[likely]), at.view.attitude, at.rates, 0.0))
-            heights_px += objects.size_px[likely, 1].tolist()
-            charts += [_ahead(Queries.towards(near, at.lat, at.lon, at.view.attitude.heading_rad), stated)] * int(
-                likely.sum()
-            )
+            frames.append(FrameWaterlines(box.waterlines(objects.boxes[likely]), view.attitude, observation.rates))
+            heights_px += objects.height_px[likely].tolist()
+            queries = Queries.towards(near, observation.lat, observation.lon, view.attitude.heading_rad)
+            charts += [_marks_ahead(queries, stated)] * int(likely.sum())
         if len(frames) == _MOST_FRAMES:
             break
     assert stated
     if len(heights_px) < _FEWEST_OBJECTS:
         raise InputError(f"Marks are seen only {len(heights_px)} times in {playback.path}. {ADVICE}")
-    seen, heights = Waterlines.of(frames), np.array(heights_px)
-
-    def levelled(setup: Setup) -> Setup:
-        nearness, free = heights / setup.camera.fy / _MARK_M, {"roll": 0.2, "pitch": 0.2, "late": 0.2, "height": 0.2}
-        return replace(
-            level := fit_camera(setup, seen, None, nearness, free, repeats=5).setup,
-            mount=replace(level.mount, height_m=setup.mount.height_m),
-        )
-
-    return stated, levelled(_search(levelled(stated), seen, heights, np.array(charts)))
+    seen = Waterlines.of(frames)
+    heights = np.array(heights_px)
+    setup = _fit_tilt(stated, seen, heights)
+    setup = _search_yaw_and_zoom(setup, seen, heights, np.array(charts))
+    return stated, _fit_tilt(setup, seen, heights)
 
 
-def _ahead(queries: Queries, setup: Setup) -> np.ndarray:
+def _fit_tilt(setup: Setup, seen: Waterlines, heights_px: np.ndarray) -> Setup:
+    """The ranges are guessed from the objects' sizes. The height takes up that guess's error, and is then put back."""
+    inverse_range = heights_px / setup.camera.fy / _MARK_HEIGHT_M
+    fit = fit_camera(setup, seen, None, inverse_range, _TILT_PRIOR_SD, repeats=5)
+    return fit.setup.with_height(setup.mount.height_m)
+
+
+def _marks_ahead(queries: Queries, setup: Setup) -> np.ndarray:
     """The bearing, range and height of the nearest marks on the camera's side, padded with marks that fit nothing."""
-    rows = np.flatnonzero(
-        abs(wrap(queries.bearing_rad - setup.mount.yaw_rad)) < math.atan2(setup.camera.cx, setup.camera.fx) + 0.5
-    )
+    half_view_rad = math.atan2(setup.camera.cx, setup.camera.fx)
+    rows = np.flatnonzero(abs(wrap(queries.bearing_rad - setup.mount.yaw_rad)) < half_view_rad + 0.5)
     table = np.tile([0.0, 1e6, 1.0], (_NEAREST_MARKS, 1))
-    for place, row in zip(table, rows.tolist(), strict=False):
-        place[:] = queries.bearing_rad[row], max(queries.range_m[row], 5), typical_height_m(queries.marks[row])
+    for place, row in enumerate(rows[:_NEAREST_MARKS].tolist()):
+        table[place] = queries.bearing_rad[row], max(queries.range_m[row], 5), typical_height_m(queries.marks[row])
     return table
 
 
-def _search(setup: Setup, seen: Waterlines, heights_px: np.ndarray, charts: np.ndarray) -> Setup:
-    some = np.linspace(0, len(charts) - 1, min(len(charts), _MOST_OBJECTS)).astype(int)
-    bearing_rad, range_m, height_m = charts[some].transpose(2, 0, 1)
-    spread, scores = np.hypot(7 / range_m, 0.018), []
-    for zoom in _ZOOMS:
-        zoomed = setup.changed(np.eye(len(NAMES))[0] * zoom)
-        oversize = np.log(heights_px[some, None] / zoomed.camera.fy * range_m / height_m)
-        aside = (wrap(seen.directions(zoomed)[0][some, None] - bearing_rad) + _YAWS[:, None, None]) / spread
-        fits = np.exp(-(aside.astype(np.float32) ** 2) / 2) * (np.exp(-((oversize / 0.45) ** 2) / 2) / spread)
-        scores.append(np.log(1 + fits.sum(axis=2)).sum(axis=1))
-    row, column = np.unravel_index(np.argmax(scores), np.shape(scores))
-    changes = {"zoom": _ZOOMS[row], "yaw": _YAWS[column]}
-    return setup.changed(np.array([changes.get(name, 0.0) for name in NAMES]))
+def _search_yaw_and_zoom(setup: Setup, seen: Waterlines, heights_px: np.ndarray, charts: np.ndarray) -> Setup:
+    """A grid search. `charts` has a table from `_marks_ahead` for each object."""
+    sampled = np.linspace(0, len(charts) - 1, min(len(charts), _MOST_OBJECTS)).astype(int)
+    bearing_rad, range_m, height_m = np.moveaxis(charts[sampled], -1, 0)
+    bearing_sd_rad = np.hypot(7 / range_m, 0.018)
+    scores = []
+    for zoom in _ZOOMS.tolist():
+        zoomed = setup.changed({"zoom": zoom})
+        seen_rad, _ = seen.directions(zoomed)
+        log_size_ratio = np.log(heights_px[sampled, None] / zoomed.camera.fy * range_m / height_m)
+        size_likelihood = np.exp(-((log_size_ratio / 0.45) ** 2) / 2)
+        # The axes are yaw, object and mark.
+        normalised = (wrap(seen_rad[sampled, None] - bearing_rad) + _YAWS_RAD[:, None, None]) / bearing_sd_rad
+        likelihood = np.exp(-(normalised.astype(np.float32) ** 2) / 2) * (size_likelihood / bearing_sd_rad)
+        # The 1 stands for an object that is no charted mark.
+        scores.append(np.log(1 + likelihood.sum(axis=2)).sum(axis=1))
+    best_zoom, best_yaw = np.unravel_index(np.argmax(scores), np.shape(scores))
+    return setup.changed({"zoom": float(_ZOOMS[best_zoom]), "yaw": float(_YAWS_RAD[best_yaw])})

@@ -22,6 +22,7 @@ BOUND_RAD = math.radians(4)
 _FADE_SHARE = 0.15
 """Of an input's training range: this far outside it, the correction has fallen to a third."""
 _STEPS = 2500
+_RUNS = 20
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,14 @@ class VesselMlp(nn.Module):
 
 def hold_out(frames: Sequence[Sightings]) -> tuple[list[Sightings], list[Sightings]]:
     """Four fifths and a fifth, in runs, since neighbouring frames share their errors."""
-    held = [index * 20 // len(frames) % 5 == 2 for index in range(len(frames))]
-    return [each for each, out in zip(frames, held, strict=True) if not out], [
-        each for each, out in zip(frames, held, strict=True) if out
-    ]
+    fitted, held = [], []
+    for index, frame in enumerate(frames):
+        run = index * _RUNS // len(frames)
+        if run % 5 == 2:
+            held.append(frame)
+        else:
+            fitted.append(frame)
+    return fitted, held
 
 
 def fit_vessel_mlp(frames: Sequence[Sightings], path: Path) -> None:
@@ -72,25 +77,28 @@ def fit_vessel_mlp(frames: Sequence[Sightings], path: Path) -> None:
             for each in frames
         ]
     )
-    misses = np.concatenate([angular_misses(each) for each in frames]).astype(np.float32)
-    # A near mark's miss is mostly error in its position, which says nothing about the camera.
-    weights = (1 / np.hypot(1, 150 / np.concatenate([each.queries.range_m for each in frames]))).astype(np.float32)
+    residuals = np.concatenate([angular_residuals(each) for each in frames]).astype(np.float32)
+    # A near mark's residual is mostly error in its position, which says nothing about the camera.
+    range_m = np.concatenate([each.queries.range_m for each in frames])
+    weights = (1 / np.hypot(1, 150 / range_m)).astype(np.float32)
     network = VesselMlp(inputs)
-    x, y, weight = loop.to_device(network, inputs, misses, weights[:, None])
+    x, y, weight = loop.to_device(network, inputs, residuals, weights[:, None])
 
     def batch_loss(step: loop.Step) -> torch.Tensor:
         chosen = step.rng.integers(len(x), size=256)
-        # Close to the absolute error, so that it follows the median, and wrong labels do not pull it.
-        return (torch.sqrt(((network(x[chosen]) - y[chosen]) / 0.01) ** 2 + 0.01) * weight[chosen]).mean()
+        error = (network(x[chosen]) - y[chosen]) / 0.01
+        # Charbonnier's loss is close to the absolute error, so it follows the median, and wrong labels do not pull it.
+        return (torch.sqrt(error**2 + 0.01) * weight[chosen]).mean()
 
     loop.fit(network, batch_loss, loop.Schedule(_STEPS, 5e-3, weight_decay=0.2))
     metadata = {"query_mlp_format": QUERY_MLP_FORMAT, "calibration": json.dumps(calibration(frames[0].view))}
     export(network, {"queries": (x[:5], (0,))}, path, metadata)
 
 
-def angular_misses(frame: Sightings, query_mlp: QueryMlp | None = None) -> np.ndarray:
+def angular_residuals(frame: Sightings, query_mlp: QueryMlp | None = None) -> np.ndarray:
     """Bearing and slope: what was seen less what was expected."""
-    (bearing_rad, slope), prior = frame.view.directions(frame.pixels), project(frame.view, frame.queries, query_mlp)
+    bearing_rad, slope = frame.view.directions(frame.pixels)
+    prior = project(frame.view, frame.queries, query_mlp)
     return np.column_stack([wrap(bearing_rad - prior.bearing_rad), slope - prior.slope])
 
 

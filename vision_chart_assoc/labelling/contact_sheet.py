@@ -1,6 +1,7 @@
 """A page of labels, drawn at random, to check by eye."""
 
 import random
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
@@ -10,39 +11,53 @@ from vision_chart_assoc.drawing.labels import Label, pixel, shorten
 from vision_chart_assoc.drawing.style import CRAFT, WARNING, WHITE
 from vision_chart_assoc.geometry import boxes as box
 
-_COLUMNS, _ROWS_EACH, _TILE_PX = 10, 4, 120
+_COLUMNS = 10
+_MOST_TILES = 4 * _COLUMNS
+_TILE_PX = 120
 
 
 class ContactSheet:
     """The upper rows are the detector's, and the lower ones were followed into frames where it had missed them."""
 
     def __init__(self) -> None:
-        self._tiles: tuple[list[np.ndarray], ...] = ([], [])
-        self._offered, self._random = [0, 0], random.Random(0)
+        self._detected = _Section()
+        self._followed = _Section()
+        self._random = random.Random(0)
 
     def offer(self, image: np.ndarray, edges: np.ndarray, name: str, followed: bool) -> None:
-        self._offered[followed] += 1
-        tiles, place = self._tiles[followed], self._random.randrange(self._offered[followed])
-        if place < _COLUMNS * _ROWS_EACH:
-            zoom = _TILE_PX / 2 / box.sizes(edges).max()
-            shift = _TILE_PX / 2 - box.centres(edges) * zoom
-            tile = cv2.warpAffine(
-                image, np.column_stack([np.eye(2) * zoom, shift + (zoom - 1) / 2]), (_TILE_PX, _TILE_PX)
-            )
-            cv2.rectangle(
-                tile, pixel(edges[:2] * zoom + shift), pixel(edges[2:] * zoom + shift), WARNING if followed else CRAFT
-            )
-            Label([(shorten(name)[-18:], WHITE)], 0.8).draw(tile, np.zeros(2))
-            tiles.insert(place, tile)
-            del tiles[_COLUMNS * _ROWS_EACH :]
+        """Reservoir sampling: every label has the same probability of being shown."""
+        section = self._followed if followed else self._detected
+        section.offered += 1
+        place = self._random.randrange(section.offered)
+        if place < _MOST_TILES:
+            section.tiles.insert(place, _tile(image, edges, name, WARNING if followed else CRAFT))
+            del section.tiles[_MOST_TILES:]
 
     def write(self, path: Path, note: str) -> None:
-        parts = []
-        for tiles, title in zip(
-            self._tiles, (f"{note} Detected:", "Followed, where the detector missed:"), strict=True
-        ):
-            parts.append(banner := np.zeros((24, _COLUMNS * _TILE_PX, 3), np.uint8))
-            Label([(title, WHITE)], 1.1).draw(banner, np.zeros(2))
-            padded = tiles + [np.zeros((_TILE_PX, _TILE_PX, 3), np.uint8)] * (-len(tiles) % _COLUMNS)
-            parts += [np.hstack(padded[start : start + _COLUMNS]) for start in range(0, len(padded), _COLUMNS)]
-        path.write_bytes(cv2.imencode(".png", np.vstack(parts))[1].tobytes())
+        rows = self._detected.rows(f"{note} Detected:") + self._followed.rows("Followed, where the detector missed:")
+        _, png = cv2.imencode(".png", np.vstack(rows))
+        path.write_bytes(png.tobytes())
+
+
+@dataclass
+class _Section:
+    tiles: list[np.ndarray] = field(default_factory=list)
+    offered: int = 0
+
+    def rows(self, title: str) -> list[np.ndarray]:
+        banner = np.zeros((24, _COLUMNS * _TILE_PX, 3), np.uint8)
+        Label([(title, WHITE)], 1.1).draw(banner, np.zeros(2))
+        blank = np.zeros((_TILE_PX, _TILE_PX, 3), np.uint8)
+        padded = self.tiles + [blank] * (-len(self.tiles) % _COLUMNS)
+        return [banner, *(np.hstack(padded[start : start + _COLUMNS]) for start in range(0, len(padded), _COLUMNS))]
+
+
+def _tile(image: np.ndarray, edges: np.ndarray, name: str, colour: tuple[int, ...]) -> np.ndarray:
+    zoom = _TILE_PX / 2 / box.sizes(edges).max()
+    shift = _TILE_PX / 2 - box.centres(edges) * zoom
+    transform = np.column_stack([np.eye(2) * zoom, shift + (zoom - 1) / 2])
+    tile = cv2.warpAffine(image, transform, (_TILE_PX, _TILE_PX))
+    top_left, bottom_right = edges.reshape(2, 2) * zoom + shift
+    cv2.rectangle(tile, pixel(top_left), pixel(bottom_right), colour)
+    Label([(shorten(name)[-18:], WHITE)], 0.8).draw(tile, np.zeros(2))
+    return tile

@@ -1,4 +1,4 @@
-"""A mark's passage: where it truly lay, and so where it is in every frame, whether it was seen there or not."""
+"""A tracklet for each mark: where it truly lay, and so where it is in every frame, whether seen there or not."""
 
 import math
 from collections import defaultdict
@@ -15,8 +15,12 @@ from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.labelling.frame_cache import Entry
 from vision_chart_assoc.tracking.bias import station_sd_m
 
-_FEWEST_SIGHTINGS, _LEAST_APPROACH, _LEAST_TURN_RAD = 6, 1.2, 0.08
-_CLEAR_PX, _SMALLEST_PX = 12.0, 4.5
+_FEWEST_SIGHTINGS = 6
+_LEAST_RANGE_RATIO = 1.2
+_LEAST_TURN_RAD = 0.08
+"""Its range or its azimuth must change this much, to show that it was at rest."""
+_CLEAR_PX = 12.0
+_SMALLEST_PX = 4.5
 
 
 @dataclass(frozen=True)
@@ -55,50 +59,63 @@ def _tracklet(entries: Sequence[Entry], mark_id: str, seen: list[int]) -> Trackl
     }
     mark = entries[seen[0]].measurements.queries.marks[rows[seen[0]]]
     charted = np.array([_charted(entries[index], rows[index]) for index in seen])
-    azimuth_rad, height_px = np.array([_measured(entries[index], mark_id) for index in seen]).T
-    focal_px, charted_m = entries[0].measurements.at.view.camera.fy, abs(charted)
-    moved_past = charted_m.max() > _LEAST_APPROACH * charted_m.min() or np.ptp(np.unwrap(azimuth_rad)) > _LEAST_TURN_RAD
-    if not moved_past or height_px.max() < _CLEAR_PX:
+    azimuth_rad, height_px = np.array([_azimuth_and_height(entries[index], mark_id) for index in seen]).T
+    charted_m = abs(charted)
+    approached = charted_m.max() > _LEAST_RANGE_RATIO * charted_m.min()
+    turned = np.ptp(np.unwrap(azimuth_rad)) > _LEAST_TURN_RAD
+    if not (approached or turned) or height_px.max() < _CLEAR_PX:
         return None
-
-    def misses(offset: np.ndarray) -> np.ndarray:
-        aside = wrap(azimuth_rad - np.angle(charted + complex(*offset))) / np.hypot(0.003, 1.5 / charted_m)
-        return np.append(aside / 2, offset / station_sd_m(mark))
-
-    offset = least_squares(misses, np.zeros(2), loss="soft_l1").x
-    if np.median(abs(misses(offset)[:-2])) > 1:
+    offset = _offset_from_chart(mark, charted, azimuth_rad)
+    if offset is None:
         return None
-    range_m = abs(charted + complex(*offset))
-    height_m = float(np.percentile(height_px * range_m, 70)) / focal_px
-    spots = {
-        index: spot for index, row in rows.items() if (spot := _spot(entries[index], row, complex(*offset), height_m))
-    }
+    focal_px = entries[0].measurements.at.view.camera.fy
+    height_m = float(np.percentile(height_px * abs(charted + offset), 70)) / focal_px
+    spots = {}
+    for index, row in rows.items():
+        if spot := _spot(entries[index], row, offset, height_m):
+            spots[index] = spot
     named = sorted((index for index in seen if index in spots), key=lambda index: -spots[index].height_px)
     return Tracklet(mark, spots, named) if len(named) >= _FEWEST_SIGHTINGS else None
 
 
+def _offset_from_chart(mark: Mark, charted: np.ndarray, azimuth_rad: np.ndarray) -> complex | None:
+    """Triangulated from the azimuths, in the form of `_charted`. None if no one place fits them."""
+    azimuth_sd_rad = 2 * np.hypot(0.003, 1.5 / abs(charted))
+
+    def azimuth_residuals(north_east: np.ndarray) -> np.ndarray:
+        return wrap(azimuth_rad - np.angle(charted + complex(*north_east))) / azimuth_sd_rad
+
+    def residuals(north_east: np.ndarray) -> np.ndarray:
+        return np.append(azimuth_residuals(north_east), north_east / station_sd_m(mark))
+
+    north_east = least_squares(residuals, np.zeros(2), loss="soft_l1").x
+    return None if np.median(abs(azimuth_residuals(north_east))) > 1 else complex(*north_east)
+
+
 def _charted(entry: Entry, row: int) -> complex:
-    measurements = entry.measurements
-    return measurements.queries.range_m[row] * np.exp(
-        1j * (measurements.at.view.attitude.heading_rad - measurements.queries.bearing_rad[row])
-    )
+    """From the camera to the charted position, in metres, as north + 1j * east."""
+    queries = entry.measurements.queries
+    azimuth_rad = entry.measurements.at.view.attitude.heading_rad - queries.bearing_rad[row]
+    return queries.range_m[row] * np.exp(1j * azimuth_rad)
 
 
-def _measured(entry: Entry, mark_id: str) -> tuple[float, float]:
-    return entry.measurements.azimuth_rad[entry.named[mark_id]], entry.measurements.objects.size_px[
-        entry.named[mark_id], 1
-    ]
+def _azimuth_and_height(entry: Entry, mark_id: str) -> tuple[float, float]:
+    row = entry.named[mark_id]
+    return entry.measurements.azimuth_rad[row], entry.measurements.objects.height_px[row]
 
 
 def _spot(entry: Entry, row: int, offset: complex, height_m: float) -> Spot | None:
-    measurements, place = entry.measurements, _charted(entry, row) + offset
+    measurements = entry.measurements
     view = measurements.at.view
+    place = _charted(entry, row) + offset
+    range_m = abs(place)
     bearing_rad = wrap(view.attitude.heading_rad - np.angle([place]))
-    prior = project(
-        view, Queries([measurements.queries.marks[row]], np.array([abs(place)]), bearing_rad), measurements.query_mlp
-    )
-    foot, top = prior.pixels[0], view.pixels(prior.bearing_rad, prior.slope - height_m / abs(place))[0]
+    query = Queries([measurements.queries.marks[row]], np.array([range_m]), bearing_rad)
+    prior = project(view, query, measurements.query_mlp)
+    (foot,) = prior.pixels
+    (top,) = view.pixels(prior.bearing_rad, prior.slope - height_m / range_m)
     run, rise = (foot - top).tolist()
-    if not math.hypot(run, rise) >= _SMALLEST_PX or not view.camera.contains(np.array([foot, top])).all():
-        return None
-    return Spot(foot, math.hypot(run, rise), math.atan2(-run, rise))
+    height_px = math.hypot(run, rise)
+    if height_px >= _SMALLEST_PX and view.camera.contains(np.array([foot, top])).all():
+        return Spot(foot, height_px, math.atan2(-run, rise))
+    return None
