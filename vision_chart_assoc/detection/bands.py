@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from vision_chart_assoc.detection.pyramid import Pyramid
-from vision_chart_assoc.geometry.plane import rotate
+from vision_chart_assoc.geometry.plane import rotate, rotation_2d
 from vision_chart_assoc.geometry.view import View
 
 _HANDOVER_PX = 14
@@ -42,7 +42,9 @@ class Horizon:
     def to_frame(self, along: np.ndarray, below: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The x and y of points `below` the horizon. Broadcasts."""
         down = np.interp(along, self.along, self.down).astype(along.dtype)
-        return rotate(along, down + below, self.tilt_rad)
+        x, y = rotate(along, down, self.tilt_rad)
+        down_x, down_y = rotate(0.0, 1.0, self.tilt_rad)
+        return x + below * down_x, y + below * down_y
 
     def from_frame(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The inverse of `to_frame`, for (..., 2) points."""
@@ -155,8 +157,8 @@ def _trace_horizon(view: View, border: np.ndarray) -> Horizon:
 
 
 def _to_level_axes(points: np.ndarray, tilt_rad: float) -> tuple[np.ndarray, np.ndarray]:
-    x, y = points[..., 0], points[..., 1]
-    return rotate(x, y, -tilt_rad)
+    along_axis, down_axis = rotation_2d(-tilt_rad)
+    return points @ along_axis, points @ down_axis
 
 
 def _extremes(values: np.ndarray) -> tuple[float, float]:

@@ -52,7 +52,8 @@ class PoseHistory:
             after = self._angles(stamp_s + _RATE_SPAN_S / 2)
         except UnusableError:
             return Attitude()
-        return Attitude(*(math.remainder(b - a, math.tau) / _RATE_SPAN_S for a, b in zip(before, after, strict=True)))
+        changes = (_interpolate_angle(a, b, 1) - a for a, b in zip(before, after, strict=True))
+        return Attitude(*(change / _RATE_SPAN_S for change in changes))
 
     def _angles(self, stamp_s: float) -> tuple[float, float, float]:
         return (*self._tilt(stamp_s), self._heading(stamp_s))
