@@ -28,15 +28,18 @@ if not has_ros():
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.publisher import Publisher
 
 from vision_chart_assoc.chart.mark import Mark, MarkList
 from vision_chart_assoc.chart.readers.geojson import write_geojson
 from vision_chart_assoc.chart.sources import Chart
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.evaluation.benchmark import render_shots
+from vision_chart_assoc.evaluation import benchmark
 from vision_chart_assoc.geometry.attitude import Attitude
+from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.geodesy import displace, distance_m
-from vision_chart_assoc.messages import mark_list_message
+from vision_chart_assoc.messages import mark_list_message, stamp_of
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.replay.records import result_record
 from vision_chart_assoc.results import Status
@@ -46,14 +49,14 @@ from vision_chart_assoc.ros.harness.node_harness import NodeHarness
 from vision_chart_assoc.ros.launching import NodePlan, loopback_environment, vessel_plan
 from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.sensors.images import decode_image
-from vision_chart_assoc.simulation.voyages.voyage import Plan
+from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
 
-from support.rig import BEST_EFFORT, Rig
+from support.rig import BEST_EFFORT, PATIENCE_S, Rig
 
 
 @pytest.fixture(scope="module")
 def shot():
-    return render_shots(Plan(), 8, voyages=1, frames=1)[0]
+    return benchmark.render_shots(Plan(), 8, voyages=1, frames=1)[0]
 
 
 @pytest.fixture(scope="module")
@@ -66,15 +69,16 @@ def chart(shot, tmp_path_factory):
 @contextmanager
 def launched(shot, log, **given):
     with log.open("w") as file, NodeHarness(file) as harness:
-        rig = Rig(harness, shot)
-        rig.plans, rig.log, rig.sim_time = vessel_plan(given), log, "use_sim_time" in given
+        rig = Rig(harness, shot, sim_time="use_sim_time" in given)
+        rig.log = log
+        plans = vessel_plan(given)
         try:
-            for plan in rig.plans:
+            for plan in plans:
                 harness.start(plan)
             yield rig
         finally:
             rig.close()
-        assert [harness.stop(name) for name in list(harness.processes)] == [0] * len(rig.plans)
+        assert [harness.stop(name) for name in list(harness.processes)] == [0] * len(plans)
     assert "Traceback" not in log.read_text()
 
 
@@ -97,6 +101,7 @@ def withhold(_):
     return False
 
 
+DETECTIONS = "vision_chart_assoc/msg/BuoyDetectionArray"
 ZERO_QUATERNION = types.make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=0.0)
 ZERO_STAMP = types.make("builtin_interfaces/msg/Time", sec=0, nanosec=0)
 
@@ -118,10 +123,11 @@ class TestOneVessel:
         running.wait_healthy()
 
     def test_marks_are_named_and_the_diagnostics_say_with_what(self, rig):
-        (result,) = rig.next_results(1)
-        assert len(result.seen) >= 2 and {each.mark.name for each in result.seen} <= {
-            mark.name for mark in rig.shot.marks.marks
-        }
+        (result,) = rig.wait_for_results(lambda result: len(result.seen) >= 2)
+        assert {each.mark.name for each in result.seen} <= {mark.name for mark in rig.shot.marks.marks}
+        _, truth = Voyage(Plan(seconds=30, seed=benchmark._FIRST_SEED)).frame(rig.shot.time_s)
+        true_boxes = {each.mark.id: np.array(each.box) for each in truth}
+        assert all(iou(np.array(each.box), true_boxes[each.mark.id]) > 0.5 for each in result.seen[:2])
         assert rig.facts()["model"].startswith("horizon") and "QueryMLP" in rig.facts()["projection"]
         assert rig.facts()["heading convention"] == "unverified"
 
@@ -144,24 +150,36 @@ class TestOneVessel:
         assert [(result.valid, result.detections) for result in rig.next_results()] == [(False, ())] * 3
         assert words in rig.log.read_text()
 
+    def test_the_rig_outlives_a_failed_publish_and_a_broken_test(self, rig, monkeypatch, caplog):
+        def refuse(*_):
+            raise rclpy_implementation.RCLError("Failed to publish")
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Publisher, "publish", refuse)
+            rig.wait(lambda: "was lost" in caplog.text)
+        rig.spoil["imu"] = spoiling("no_such_field.x", 0)
+        with pytest.raises(AttributeError, match="no_such_field"):
+            rig.wait(lambda: False)
+        rig.mend()
+        assert rig.wait_for_results(lambda result: result.seen, 3)
+
     def test_a_camera_on_another_topic_is_pointed_out(self, rig):
         rig.republish("image_raw", "/usb_cam/image")
         rig.wait(lambda: "image: stale" in rig.message() and "could be /usb_cam/image" in rig.message())
-        rig.republish("image_raw")
 
     def test_a_frozen_camera_names_nothing_once_the_vessel_has_moved(self, rig):
         rig.frozen = True
         rig.wait(lambda: "image: frozen" in rig.message())
-        rig.position = displace(*rig.position, 6, 0)
+        rig.move(6, 0)
         rig.wait(lambda: "the vessel has moved" in rig.results[-1].reason)
 
     def test_zero_stamps_are_survived(self, rig):
         rig.spoil = dict.fromkeys(("imu", "fix", "image_raw"), spoiling("header.stamp", ZERO_STAMP))
         rig.wait(lambda: "image: unstamped" in rig.message())
-        assert any(result.seen for result in rig.next_results())
+        assert rig.wait_for_results(lambda result: result.seen and not result.stamp_s)
 
     def test_a_change_of_resolution_scales_the_boxes(self, rig):
-        nearest = rig.next_results(1)[0].seen[0]
+        nearest = rig.wait_for_results(lambda result: result.seen)[0].seen[0]
         rig.image = cv2.resize(rig.image, (1280, 720))
         rig.wait(
             lambda: np.allclose(rig.results[-1].boxes.get(nearest.mark.id, 0), np.array(nearest.box) * 4 / 3, atol=6)
@@ -179,13 +197,11 @@ class TestOneVessel:
                 and "shared_memory.xml" in rig.message()
             )
         )
-        assert any(result.valid for result in rig.next_results(6))
-        rig.republish("image_raw")
+        assert rig.wait_for_results(lambda result: result.valid)
 
     def test_a_subscriber_that_cannot_match_is_pointed_out(self, rig):
-        subscription = rig.listen("buoys/detections", "vision_chart_assoc/msg/BuoyDetectionArray", print, LATCHED)
-        rig.wait(lambda: "qos: stage asks for transient-local" in rig.message())
-        rig.harness.node.destroy_subscription(subscription)
+        rig.listen("buoys/detections", DETECTIONS, LATCHED)
+        rig.wait(lambda: f"qos: {rig.harness.node.get_name()} asks for transient-local" in rig.message())
 
     def test_an_optional_input_of_the_wrong_type_is_pointed_out(self, rig):
         rig.wait(
@@ -198,54 +214,73 @@ class TestOneVessel:
 
     def test_the_overlay_works_only_while_listened_to(self, rig):
         assert rig.facts("overlay_node")["drawing"] == "False" and rig.harness.node.count_subscribers("image_raw") == 1
-        kinds = {"overlay": "sensor_msgs/msg/Image", "overlay/compressed": "sensor_msgs/msg/CompressedImage"}
-        kinds.update(markers="visualization_msgs/msg/MarkerArray", points="sensor_msgs/msg/PointCloud2")
-        heard = {topic: [] for topic in kinds}
-        subscriptions = [rig.listen(f"buoys/{topic}", kind, heard[topic].append) for topic, kind in kinds.items()]
-        rig.wait(lambda: len(heard["overlay"]) >= 20 and all(heard.values()))
-        for subscription in subscriptions:
-            rig.harness.node.destroy_subscription(subscription)
-        result, cloud, markers = rig.results[-1], heard["points"][-1], heard["markers"][-1].markers
-        assert (decode_image(heard["overlay"][-1]) != rig.image).any(axis=2).sum() > 10_000
-        assert decode_image(heard["overlay/compressed"][-1]).shape == (360, 640, 3)
-        assert len(heard["overlay/compressed"]) < len(heard["overlay"])
+        began_s = time.monotonic()
+        full = rig.listen("buoys/overlay", "sensor_msgs/msg/Image")
+        radio = rig.listen("buoys/overlay/compressed", "sensor_msgs/msg/CompressedImage")
+        rig.wait(lambda: len(full) >= 20 and radio)
+        rig.stop_listening()
+        assert len(radio) <= 1 + (time.monotonic() - began_s) * VesselConfig().overlay.radio_rate_hz
+        assert (decode_image(full[-1]) != rig.image).any(axis=2).sum() > 10_000
+        assert decode_image(radio[-1]).shape == (360, 640, 3)
+        rig.wait(lambda: rig.harness.node.count_subscribers("image_raw") == 1)
+
+    def test_the_markers_and_the_points_are_the_named_marks(self, rig):
+        arrays = rig.listen("buoys/markers", "visualization_msgs/msg/MarkerArray")
+        clouds = rig.listen("buoys/points", "sensor_msgs/msg/PointCloud2")
+
+        def all_of_one_frame():
+            results_at = {result.stamp_s: result for result in rig.results[-50:] if result.seen}
+            markers_at = {stamp_of(array.markers[-1]): array.markers for array in arrays if array.markers}
+            clouds_at = {stamp_of(cloud): cloud for cloud in clouds}
+            stamps_s = results_at.keys() & markers_at.keys() & clouds_at.keys()
+            return [(results_at[stamp_s], markers_at[stamp_s], clouds_at[stamp_s]) for stamp_s in stamps_s]
+
+        result, markers, cloud = rig.wait(all_of_one_frame)[0]
         assert {each.mark.name for each in result.seen} <= {marker.text for marker in markers}
         assert {marker.header.frame_id for marker in markers} == {cloud.header.frame_id} == {"base_link"}
         x, y = np.frombuffer(cloud.data, "<f4")[:2]
         assert (math.hypot(x - 2, y), math.atan2(y, x - 2)) == pytest.approx(
             (result.seen[0].range_m, result.seen[0].bearing_rad), rel=1e-3
         )
-        rig.wait(lambda: rig.harness.node.count_subscribers("image_raw") == 1)
 
-    def test_the_watch_is_published_and_can_be_reset(self, rig):
-        kinds = {"status": "MarkStatusArray", "sensor_bias": "SensorBias", "obstacles": "ObstacleArray"}
-        kinds = {topic: f"vision_chart_assoc/msg/{kind}" for topic, kind in kinds.items()}
-        kinds.update(visual_fix="sensor_msgs/msg/NavSatFix", mask="sensor_msgs/msg/Image")
-        heard = {topic: [] for topic in kinds}
-        subscriptions = [rig.listen(f"buoys/{topic}", kind, heard[topic].append) for topic, kind in kinds.items()]
-        rig.wait(
-            lambda: (
-                all(heard.values())
-                and heard["sensor_bias"][-1].pitch_rad.determined
-                and heard["visual_fix"][-1].status.status == 0
-            )
-        )
-        fix, mask = heard["visual_fix"][-1], decode_image(heard["mask"][-1])[..., 0]
-        assert distance_m((fix.latitude, fix.longitude), rig.position) < 3 * math.sqrt(
-            sum(fix.position_covariance[:5:4])
-        )
+    def test_what_the_tracker_knows_is_published(self, rig):
+        statuses = rig.listen("buoys/status", "vision_chart_assoc/msg/MarkStatusArray")
+        biases = rig.listen("buoys/sensor_bias", "vision_chart_assoc/msg/SensorBias")
+        obstacles = rig.listen("buoys/obstacles", "vision_chart_assoc/msg/ObstacleArray")
+        fixes = rig.listen("buoys/visual_fix", "sensor_msgs/msg/NavSatFix")
+        masks = rig.listen("buoys/mask", "sensor_msgs/msg/Image")
+        rig.wait(lambda: obstacles and masks and statuses and biases and biases[-1].pitch_rad.determined)
+        rig.wait(lambda: any(each.status == Status.SEEN and each.track_id for each in statuses[-1].marks))
+        fix = rig.wait(lambda: [each for each in fixes if each.status.status == 0])[-1]
+        variance_m2 = fix.position_covariance.reshape(3, 3)[:2, :2].trace()
+        assert distance_m((fix.latitude, fix.longitude), rig.position) < 3 * math.sqrt(variance_m2)
+        mask = decode_image(masks[-1])[..., 0]
         assert (mask[20, 480], mask[380, 200]) == (2, 1)
-        assert any(each.status == Status.SEEN and each.track_id for each in heard["status"][-1].marks)
-        rig.wait(
-            lambda: rig.send("buoys/reset", types.make("std_msgs/msg/Empty")) or "are reset" in rig.log.read_text()
-        )
-        for subscription in subscriptions:
-            rig.harness.node.destroy_subscription(subscription)
+
+    def test_a_reset_forgets_the_marks_and_the_biases(self, rig):
+        statuses = rig.listen("buoys/status", "vision_chart_assoc/msg/MarkStatusArray")
+        biases = rig.listen("buoys/sensor_bias", "vision_chart_assoc/msg/SensorBias")
+        rig.wait(lambda: biases and biases[-1].heading_rad.determined)
+        rig.wait(lambda: statuses and any(each.track_id for each in statuses[-1].marks))
+
+        # While the frames are refused, nothing is learnt or forgotten, however long that lasts.
+        rig.spoil["camera_info"] = spoiling("height", 720)
+        (refused,) = rig.wait_for_results(lambda result: result.reason.startswith("camera_info"))
+        rig.wait(lambda: statuses and stamp_of(statuses[-1]) > refused.stamp_s)
+        assert any(each.track_id for each in statuses[-1].marks)
+        rig.wait(lambda: rig.send("buoys/reset", types.make("std_msgs/msg/Empty")) or not statuses[-1].marks)
+        rig.wait(lambda: "are reset" in rig.log.read_text())
+
+        # A blank picture teaches nothing, so the first bias is what the reset left.
+        rig.image = np.full_like(rig.image, 128)
+        blank_since_s = time.time()
+        rig.wait_for_results(lambda result: result.stamp_s > blank_since_s)
+        rig.spoil = {}
+        first, *_ = rig.wait(lambda: [each for each in biases if stamp_of(each) > blank_since_s])
+        assert not first.heading_rad.determined
+        assert first.pitch_rad.value == first.heading_rad.value == 0
 
     def test_ais_and_a_users_own_list_join_the_chart(self, rig, shot):
-        def statuses():
-            return {each.mark.name: each.status for each in rig.results[-1].detections}
-
         lat, lon = ahead(shot, 300, 0.4)
         sentence = types.make("std_msgs/msg/String", data=report(name="WRECK", lat=lat, lon=lon, virtual_aid=True))
         own = MarkList(
@@ -256,16 +291,18 @@ class TestOneVessel:
             rig.send("nmea", sentence)
             rig.send("chart/buoys", mark_list_message(types.make, own, 0))
             time.sleep(0.2)
-            return {"WRECK", "My Mooring"} <= statuses().keys()
+            detections = rig.results[-1].detections
+            return detections if {"WRECK", "My Mooring"} <= {each.mark.name for each in detections} else None
 
-        rig.wait(arrived)
-        assert (statuses()["WRECK"], statuses()["My Mooring"]) == (Status.VIRTUAL, Status.UNSEEN)
-        assert [each.mark.name for each in rig.results[-1].detections].count(shot.marks.marks[0].name) == 1
+        detections = rig.wait(arrived)
+        statuses = {each.mark.name: each.status for each in detections}
+        assert (statuses["WRECK"], statuses["My Mooring"]) == (Status.VIRTUAL, Status.UNSEEN)
+        assert [each.mark.name for each in detections].count(shot.marks.marks[0].name) == 1
 
     def test_a_restarted_chart_node_is_heard_again(self, rig, tmp_path, shot):
         write_geojson(tmp_path / "new.geojson", [replace(mark, name=f"New {mark.name}") for mark in shot.marks.marks])
         assert rig.harness.stop("chart_node") == 0
-        assert all(result.seen for result in rig.next_results())
+        assert rig.wait_for_results(lambda result: result.seen, 3)
         rig.harness.start(NodePlan("chart_node", "chart_node", {"chart": str(tmp_path / "new.geojson")}))
         rig.wait(lambda: any(each.mark.name.startswith("New") for each in rig.results[-1].seen))
 
@@ -273,13 +310,13 @@ class TestOneVessel:
 def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(shot, chart, tmp_path):
     with launched(shot, tmp_path / "nodes.log", config="demo", chart=str(chart), use_sim_time="true") as rig:
         rig.wait_healthy()
-        rig.paused = True
-        time.sleep(3)
-        rig.statuses.clear()
+        rig.pause()
+        time.sleep(3)  # Longer than the silence after which an input is stale.
+        rig.statuses = {}
         rig.wait(lambda: len(rig.statuses) == 3)
         assert {each.message for each in rig.statuses.values()} == {"OK"}
 
-        rig.time_s, rig.paused = rig.time_s - 600, False
+        rig.resume(jump_s=-600)
         rig.wait(lambda: rig.results[-1].stamp_s < rig.results[0].stamp_s and rig.results[-1].seen)
         rig.wait_healthy()
 
@@ -301,9 +338,7 @@ def test_two_cameras_share_one_chart_and_its_ais_feed(shot, chart, tmp_path):
         port = probe.getsockname()[1]
     (tmp_path / "two.yaml").write_text(f"{config}\nchart: {{ais_feed: 'udp://127.0.0.1:{port}'}}")
     with launched(shot, tmp_path / "nodes.log", config=str(tmp_path / "two.yaml"), chart=str(chart)) as rig:
-        heard = {"bow": [], "stern": []}
-        for camera, results in heard.items():
-            rig.listen(f"{camera}/buoys/detections", "vision_chart_assoc/msg/BuoyDetectionArray", results.append)
+        heard = {camera: rig.listen(f"{camera}/buoys/detections", DETECTIONS) for camera in ("bow", "stern")}
         rig.wait(lambda: "image: missing" in rig.message("stern_associator_node"))
         rig.spoil["image_raw"] = lambda frame: rig.send("aft/image_raw", frame)
         rig.wait(lambda: all(results and results[-1].valid for results in heard.values()))
@@ -328,8 +363,13 @@ def test_a_bad_parameter_is_refused_at_start(node, parameter, cause, monkeypatch
     for name, value in loopback_environment(59).items():
         monkeypatch.setenv(name, value)
     command = [sys.executable, "-m", f"vision_chart_assoc.ros.{node}", "--ros-args", "-p", parameter]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
     assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_every_message_is_built(root):
+    names = [path.stem for path in (root / "msg").glob("*.msg")]
+    assert len(names) >= 10 and all(message_type(f"vision_chart_assoc/msg/{name}") for name in names)
 
 
 def test_a_backlog_of_samples_is_cleared_before_the_next_frame(monkeypatch):
@@ -343,7 +383,7 @@ def test_a_backlog_of_samples_is_cleared_before_the_next_frame(monkeypatch):
         heard, kind = [], message_type("std_msgs/msg/Float64")
         node.create_subscription(kind, "samples", heard.append, 100)
         publisher = node.create_publisher(kind, "samples", 100)
-        assert harness.wait_until(publisher.get_subscription_count, 30)
+        assert harness.wait_until(publisher.get_subscription_count, PATIENCE_S)
         for index in range(50):
             publisher.publish(make("std_msgs/msg/Float64", data=float(index)))
         assert publisher.wait_for_all_acked()

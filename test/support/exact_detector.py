@@ -86,7 +86,8 @@ class Sailing:
                 )
         self.truths.append({key: at for key, (at, _) in found.items()})
         self._found = [
-            np.reshape([each[part] for each in found.values()], (-1, width)) for part, width in ((0, 4), (1, Evidence.COLUMNS))
+            np.reshape([each[part] for each in found.values()], (-1, width))
+            for part, width in ((0, 4), (1, Evidence.COLUMNS))
         ]
         self._horizon, _ = plan_bands(view, 0.01)
         line = np.column_stack(self._horizon.to_frame(np.array([-200.0, 1200]), np.zeros(2)))
