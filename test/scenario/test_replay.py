@@ -8,6 +8,7 @@ import cv2
 import pytest
 import yaml
 
+from vision_chart_assoc.cli.main import main
 from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.configuration.writer import write_config
 from vision_chart_assoc.geometry.attitude import Attitude, quaternion_matrix
@@ -40,6 +41,23 @@ def test_replay_needs_only_the_bag_and_repeats_itself(voyage, tmp_path, vca):
     assert min(scores["hota"], scores["idf1"]) > 0.3 and scores["mota"] > 0
     assert len((tmp_path / "a/tracks.txt").read_text().splitlines()) >= len(names(results(tmp_path / "a")))
     assert cv2.VideoCapture(str(tmp_path / "a/overlay.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 30
+
+
+@pytest.fixture(scope="module")
+def voyage_scores(voyage, tmp_path_factory):
+    out = tmp_path_factory.mktemp("replay")
+    main(["replay", str(voyage), "--out", str(out), "--no-video"])
+    return json.loads((out / "metrics.json").read_text())
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="its MOTA is 0.24")
+def test_a_short_voyage_has_a_mota_over_0_3(voyage_scores):
+    assert voyage_scores["mota"] > 0.3
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="its precision is 0.797")
+def test_a_short_voyage_has_a_precision_over_0_8(voyage_scores):
+    assert voyage_scores["precision"] > 0.8
 
 
 def test_names_stay_text_in_the_report(voyage, tmp_path, vca):

@@ -1,16 +1,23 @@
 """`vca calibrate` and `vca adapt`, one after the other on one voyage."""
 
+import io
 import json
 import re
 import runpy
+import shutil
+from contextlib import redirect_stdout
 
 import pytest
 
+from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.cli.main import main
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.configuration.writer import write_config
 from vision_chart_assoc.datasets.aton import read_data_set
+from vision_chart_assoc.inference.runtime import ONE_CORE
+from vision_chart_assoc.learning.horizon.adaptation import adapt
 from vision_chart_assoc.simulation.voyages.voyage import Plan, Voyage
+from vision_chart_assoc.util import resources
 
 SEED, SECONDS = 14, 160
 
@@ -48,15 +55,41 @@ def test_the_calibrated_voyage_replays_well_and_better_with_tracking(bag, vca, t
     assert scores[0]["precision"] > 0.8 and scores[0]["wrong_names"] < 0.02 and scores[0]["f1"] > scores[1]["f1"]
 
 
-def test_the_labels_are_right_and_a_model_is_kept_only_if_it_is_better(bag, measure, vca, tmp_path):
-    printed = vca("adapt", bag, "--config", bag.parent / "calibrated.yaml", "--out", tmp_path / "m", "--steps", "1")
-    quality = measure["label_quality"](bag, labels := tmp_path / "m_labels")
+@pytest.fixture(scope="module")
+def printed_by_adapt(bag):
+    """One step cannot make the model better."""
+    config = bag.parent / "calibrated.yaml"
+    with redirect_stdout(io.StringIO()) as printed:
+        main(["adapt", str(bag), "--config", str(config), "--out", str(bag.parent / "m"), "--steps", "1"])
+    return printed.getvalue()
+
+
+@pytest.fixture
+def labels(bag, printed_by_adapt):
+    return bag.parent / "m_labels"
+
+
+def test_the_labels_are_right(bag, labels, measure):
+    quality = measure["label_quality"](bag, labels)
     assert quality["labels"] > 300 and quality["right"] > 0.9 and quality["followed labels"] > 20
     assert "model-labelled" in (labels / "dataset.yaml").read_text() and list(read_data_set(labels)) == ["train", "val"]
-    before, after = map(float, re.findall(r"overall ([\d.]+)", printed))
-    assert (tmp_path / "m").exists() == ("not kept" not in printed)
-    assert "not kept" in printed or after - before > 0.018
     assert (labels / "contact_sheet.png").is_file()
+
+
+def test_a_model_that_is_no_better_is_not_kept(bag, printed_by_adapt):
+    before, after = map(float, re.findall(r"overall ([\d.]+)", printed_by_adapt))
+    assert after - before < 0.02
+    assert "not kept" in printed_by_adapt and not (bag.parent / "m").exists()
+
+
+def test_a_model_that_is_better_is_kept(root, labels, tmp_path):
+    # The start runs a refiner that knows only red, but is tuned from sound weights, so one step gains much.
+    start = shutil.copytree(resources.MODELS / "horizon", tmp_path / "start")
+    (start / "refiner_int8.onnx").unlink()
+    shutil.copyfile(root / "test/support/version_1/horizon_model/refiner.onnx", start / "refiner.onnx")
+    before, after, kept = adapt(labels, start, tmp_path / "m", tmp_path / "work", steps=1)
+    assert kept and after.scores()["overall"] > before.scores()["overall"] + 0.1
+    assert open_model(tmp_path / "m", ONE_CORE).info.trained_on.endswith("(model-labelled)")
 
 
 @pytest.mark.parametrize("command", ["calibrate", "adapt"])

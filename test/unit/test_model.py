@@ -97,19 +97,28 @@ def test_nothing_is_named_on_empty_water_or_when_virtual_or_when_two_marks_fit_o
     assert box.iou(uncharted.boxes[0], truth["red"]) > 0.5
 
 
-def test_the_mask_the_horizon_and_a_boat_come_from_the_same_frame(model):
-    view, weather = (
-        view_of((960, 540), 70, 3, roll_deg=4),
-        CLEAR_DAY,
-    )
-    taken = Exposure(view).take(weather, [Prop(draw_vessel(RandomGenerator(3), 200), 0.2, 120, 5, craft=True)])
+@pytest.fixture(scope="module")
+def boat(model):
+    """The true view, the photograph, and what is detected in it when the attitude is a little wrong."""
+    view = view_of((960, 540), 70, 3, roll_deg=4)
+    taken = Exposure(view).take(CLEAR_DAY, [Prop(draw_vessel(RandomGenerator(3), 200), 0.2, 120, 5, craft=True)])
     askew = replace(view, attitude=Attitude(math.radians(4.6), math.radians(0.5)))
     image, nothing = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8), Queries([], np.empty(0), np.empty(0))
-    detections = associate(model, image, askew, nothing).detections
+    return view, taken, associate(model, image, askew, nothing).detections
+
+
+def test_the_mask_the_horizon_and_a_boat_come_from_the_same_frame(boat):
+    view, taken, detections = boat
     assert (detections.segmentation.mask() == taken.segmentation % 3).mean() > 0.98
     horizon = detections.segmentation.sea_horizon()
     assert len(horizon) >= 5 and abs(view.directions(horizon)[1] * view.camera.fy).max() < 1.5
     assert box.iou(detections.obstacles, taken.craft[0].box).max() > 0.3
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the detector boxes this boat with an IoU of 0.47")
+def test_a_boats_box_is_tight(boat):
+    _, taken, detections = boat
+    assert box.iou(detections.obstacles, taken.craft[0].box).max() > 0.5
 
 
 def test_one_object_is_never_two_marks():
