@@ -2,6 +2,7 @@
 # PyPI wheels where those exist (x86-64 Linux), and elsewhere everything but the nodes still works.
 SHELL := bash
 PYTHON ?= python3
+WORKERS ?= 2
 VENV := $(CURDIR)/.venv
 PIP := "$(VENV)/bin/python" -m pip install --quiet
 SOURCED_ROS := $(wildcard $(addsuffix /share/rclpy,$(filter-out $(VENV),$(subst :, ,$(AMENT_PREFIX_PATH)))))
@@ -10,7 +11,7 @@ HAS_WHEELS := $(shell $(PYTHON) -c "import platform, sys; \
 ROS := $(if $(SOURCED_ROS),sourced,$(if $(HAS_WHEELS),wheels,none))
 IN_WORKSPACE := source .venv/bin/activate $(if $(filter none,$(ROS)),,&& source install/setup.bash) &&
 
-.PHONY: setup demo test lint docs clean
+.PHONY: setup demo quick test lint docs clean
 
 setup: .venv/.ros-$(ROS)
 ifneq ($(ROS),none)
@@ -24,8 +25,13 @@ endif
 demo: setup
 	@$(IN_WORKSPACE) vca demo --out demo_output
 
+# Needs no ROS, and trains nothing.
+quick: .venv/.test
+	@.venv/bin/python -m pytest --numprocesses $(WORKERS) test/unit test/scenario/test_tracking.py
+
+# TESTS="test/ros -k reset" chooses some, and WORKERS=0 runs them in pytest's own process.
 test: setup .venv/.test
-	@$(IN_WORKSPACE) pytest $(TESTS)
+	@$(IN_WORKSPACE) pytest --numprocesses $(WORKERS) $(TESTS)
 
 lint: .venv/.test
 	.venv/bin/ruff check .
