@@ -120,12 +120,17 @@ def test_the_export_takes_any_number_of_queries(small, count):
 
 
 def test_the_pipeline_runs_it_by_model_alone(small, voyage, tmp_path, vca):
-    assert "30 of 30 frames" in vca("replay", voyage, "--model", small[0], "--out", tmp_path, "--no-video")
-    (config := tmp_path / "untracked.yaml").write_text("tracking: {enabled: false}")
-    vca("replay", voyage, "--model", small[0], "--out", tmp_path, "--no-video", "--config", config)
-    frame = json.loads((tmp_path / "results.jsonl").read_text().splitlines()[0])
-    assert frame["valid"] and any(mark["score"] > 0 for mark in frame["marks"])
-    assert max(mark["range_m"] for mark in frame["marks"]) <= 1000
+    def first_frame(*words):
+        assert "30 of 30 frames" in vca("replay", voyage, "--model", small[0], "--out", tmp_path, "--no-video", *words)
+        return json.loads((tmp_path / "results.jsonl").read_text().splitlines()[0])
+
+    (tmp_path / "untracked.yaml").write_text("tracking: {enabled: false}")
+    tracked = first_frame()
+    untracked = first_frame("--config", tmp_path / "untracked.yaml")
+    # With tracking, a score is a track's, and there is no track yet.
+    assert any(mark["score"] > 0 for mark in untracked["marks"])
+    for frame in (tracked, untracked):
+        assert frame["valid"] and max(mark["range_m"] for mark in frame["marks"]) <= 1000
 
 
 def test_another_camera_is_warped_to_the_models_and_the_box_comes_back(small):
@@ -238,5 +243,5 @@ def test_coco_weights_go_to_their_places():
 
 
 def test_bench(vca):
-    printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40")
+    printed = vca("bench", "--frames", "3", "--size", "480x270", "--queries", "40", "--threads", "1")
     assert float(re.search(r"speed-up over PyTorch +(\S+)", printed)[1]) > 0 and "QueryMLP" in printed
