@@ -15,7 +15,8 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 # This must come before either is imported.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 
-LONGEST_FIRST = ["training", "ros", "scenario", "unit"]
+TURNS = {"training": 0, "ros": 1, "scenario": 2}
+"""The longest tests start first, so that the workers finish together."""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -24,7 +25,7 @@ def pytest_collection_modifyitems(items):
 
     The ROS tests all go to one worker, since two harnesses at once might choose the same DDS domain.
     """
-    items.sort(key=lambda item: LONGEST_FIRST.index(item.path.parent.name))
+    items.sort(key=lambda item: TURNS.get(item.path.parent.name, len(TURNS)))
     for item in items:
         item.add_marker(pytest.mark.xdist_group("ros" if item.path.parent.name == "ros" else item.path.stem))
 
