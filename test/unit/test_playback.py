@@ -6,7 +6,7 @@ import pytest
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.configuration.loader import config_for
 from vision_chart_assoc.evaluation.scoring import Scorer
-from vision_chart_assoc.geometry.boxes import iou
+from vision_chart_assoc.geometry.boxes import iou, waterlines
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.truth import FrameTruth, TrueMark, read_truth, truth_message
@@ -31,7 +31,10 @@ def test_each_frame_gives_its_truth_and_workings_that_agree_with_its_result(voya
         assert set(workings.sure) <= set(workings.sure_whatever_its_look)
         for query, row in workings.sure:
             mark_id = workings.measurements.queries.marks[query].id
-            assert iou(np.array(step.result.boxes[mark_id]), workings.measurements.objects.boxes[row]) > 0.5
+            # A published box has its track's size, and this frame's waterline.
+            published, detected = np.array(step.result.boxes[mark_id]), workings.measurements.objects.boxes
+            assert iou(published, detected).argmax() == row
+            assert waterlines(published) == pytest.approx(waterlines(detected[row]), abs=0.01)
 
 
 def test_sampling_starts_at_the_first_valid_frame(voyage, tmp_path):
