@@ -43,7 +43,20 @@ def add_commands(commands: options.Commands) -> None:
     )
     parser.add_argument("--seed", type=options.between(int, 0, 2**32), default=500, metavar="N", help="the first")
     parser.add_argument("--seeds", type=options.between(int, 1, 1000), default=20, metavar="N")
-    parser.add_argument("--only", action="append", metavar="TRIAL", help="such as healthy or fog=300")
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="TRIAL",
+        help="healthy, healthy-long, outage, untracked, or any faults, such as fog=300 or gnss-jump=80,until=50",
+    )
+    parser.add_argument("--rate", type=options.between(float, 0.1, 60), default=2.0, metavar="HZ", help="default: 2")
+    parser.add_argument(
+        "--long",
+        type=options.between(float, 1, 86_400),
+        default=750.0,
+        metavar="SECONDS",
+        help="of the long voyage; default: 750",
+    )
     options.add_model(parser)
 
 
@@ -79,16 +92,15 @@ def simulate(arguments: argparse.Namespace) -> None:
 def trials(arguments: argparse.Namespace) -> None:
     """Sail healthy and faulty voyages, and print how tracking and the alerts did."""
     from vision_chart_assoc.configuration.loader import load_config
-    from vision_chart_assoc.evaluation.trials import run_trials, table
-    from vision_chart_assoc.simulation.voyages.trials import TRIALS
+    from vision_chart_assoc.evaluation.trial_table import table
+    from vision_chart_assoc.evaluation.trials import run_trials
+    from vision_chart_assoc.simulation.voyages.trials import TRIALS, plan_trials
 
-    if unknown := set(arguments.only or ()) - set(TRIALS):
-        raise InputError(f"There is no trial {min(unknown)}. They are: {', '.join(TRIALS)}.")
-    names = [name for name in TRIALS if not arguments.only or name in arguments.only]
     charts = [_marks([each]) for each in arguments.chart]
     seeds = range(arguments.seed, arguments.seed + arguments.seeds)
     config = options.with_model(load_config("demo"), arguments)
-    print("\n".join(table(run_trials(arguments.folder, seeds, charts, names, config))))
+    planned = plan_trials(arguments.only or TRIALS, seeds, charts, arguments.rate, arguments.long)
+    print("\n".join(table(run_trials(arguments.folder, planned, config))))
 
 
 def _marks(sources: list[Path]) -> list["Mark"]:

@@ -1,10 +1,12 @@
 """A simulated voyage: the frames, the sensor messages and the truth."""
 
+import copy
 import datetime
 import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import MOST_LISTED, Mark, MarkList
 from vision_chart_assoc.chart.service import SOURCE
-from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.geometry.attitude import Attitude, wrap
 from vision_chart_assoc.geometry.geodesy import displace, east_north, turn_to_east_north
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.messages import header, mark_list_message
@@ -29,10 +31,11 @@ from vision_chart_assoc.simulation.voyages import vessel
 from vision_chart_assoc.simulation.voyages.channel import built_in_channel, route_among
 from vision_chart_assoc.simulation.voyages.faults import Faults
 from vision_chart_assoc.simulation.voyages.motion import Motion
+from vision_chart_assoc.simulation.voyages.sensor_faults import SensorFaults
+from vision_chart_assoc.simulation.voyages.spoiling import CAMERA_INFO, FIX, FRAMES, IMU, Spoiler
 from vision_chart_assoc.simulation.voyages.world import UNCHARTED, World
 
 START = datetime.datetime(2026, 7, 1, 14, tzinfo=datetime.timezone.utc)
-FRAMES = "/image_raw/compressed"
 _IMU_HZ = 50
 _FIX_HZ = 5
 _IMU_DELAY_S = 0.004
@@ -84,10 +87,37 @@ class Voyage:
         places = east_north(lat, lon, *np.array([mark.position for mark in self.marks.marks]).T)
         track = np.array([self.motion.place(time_s) for time_s in np.arange(0, seconds + 1)])
         self.world = World(rng, self.marks.marks, places, track, error_share, faults, bool(plan.look))
-        self._gnss_offset = turn_to_east_north(faults.gnss_offset, 0, self.motion.attitude(0).heading_rad)
+        first_course_rad = self.motion.attitude(0).heading_rad
+        self._gnss_offset = turn_to_east_north(faults.gnss_offset, 0, first_course_rad)
+        self.sensor_faults = SensorFaults(faults, plan.seed, first_course_rad)
 
     def position(self, time_s: float, mount: Mount, error: np.ndarray | float = 0.0) -> tuple[float, float]:
         return displace(*self.origin, *(self._place(time_s, mount) + error))
+
+    def gnss_error_m(self, time_s: float) -> float:
+        """How far the fix is from the antenna, faults and ordinary error together. Infinite while there is no fix."""
+        faults = self.plan.faults
+        if faults.gnss_lost and faults.active_at(time_s):
+            return math.inf
+        fixed_s = faults.onset if faults.gnss_frozen and faults.active_at(time_s) else time_s
+        ticks_s, ordinary_errors = self._ordinary_fix_errors
+        ordinary = np.array([np.interp(fixed_s, ticks_s, axis) for axis in ordinary_errors.T])
+        error = ordinary + self._gnss_offset + self.sensor_faults.gnss_shift(fixed_s)
+        return math.dist(self._place(fixed_s, vessel.ANTENNA) + error, self._place(time_s, vessel.ANTENNA))
+
+    def attitude_error(self, time_s: float) -> Attitude:
+        """By how much the IMU and the compass read high, faults and ordinary error together, apart from noise."""
+        roll_rad, pitch_rad, heading_rad = self.motion.drift(time_s, self.motion.attitude(time_s))
+        heading_rad += math.radians(self.plan.faults.heading_bias) + self.sensor_faults.compass_rad(time_s)
+        tilt_rad = self.sensor_faults.tilt_rad(time_s)
+        return Attitude(roll_rad + tilt_rad, pitch_rad + tilt_rad, math.remainder(heading_rad, math.tau))
+
+    def compass_error_rad(self, time_s: float) -> float:
+        return self.attitude_error(time_s).heading_rad
+
+    def stamp_error_s(self, time_s: float) -> float:
+        """By how much the stamp of a frame taken at this time is late."""
+        return self.plan.faults.clock_offset + self.sensor_faults.stamp_shift_s(time_s)
 
     def frame_times(self) -> list[float]:
         plan = self.plan
@@ -130,12 +160,26 @@ class Voyage:
 
     def messages(self, film: Film | None = None) -> Iterator[Arrival]:
         """In order of arrival. A `film` saves rendering the frames again."""
+        return self.spoil(self._unspoiled(film))
+
+    def spoil(self, arrivals: Iterable[Arrival]) -> Iterator[Arrival]:
+        """Applies `sensor_faults` to the messages of the same voyage without them, such as those of its bag."""
+        return Spoiler(self.sensor_faults, START.timestamp(), self.plan.size).spoil(arrivals)
+
+    def _unspoiled(self, film: Film | None) -> Iterator[Arrival]:
         start_s = START.timestamp()
         mounts = {"camera": vessel.stated_mount(self.plan.faults), "gnss": vessel.ANTENNA}
         yield "/tf_static", start_s, types.transforms_message(start_s, "base_link", mounts)
         yield "/chart/buoys", start_s, mark_list_message(types.make, self.marks, start_s)
         streams = self._imu(start_s), self._fixes(start_s), self._frames(start_s, film or self.film())
         yield from heapq.merge(*streams, key=arrival_time)
+
+    @cached_property
+    def _ordinary_fix_errors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each second, and the error east and north then."""
+        motion = copy.deepcopy(self.motion)  # Asking draws noise, which would change the messages.
+        ticks_s = list(self._ticks(1))
+        return np.array(ticks_s), np.array([motion.fix_error(time_s) for time_s in ticks_s])
 
     @property
     def _late_s(self) -> float:
@@ -155,12 +199,12 @@ class Voyage:
         for time_s in self._ticks(_IMU_HZ):
             attitude = self.motion.measured_attitude(time_s)
             attitude = replace(attitude, heading_rad=attitude.heading_rad + bias_rad)
-            yield "/imu", start_s + time_s + _IMU_DELAY_S, types.imu_message(start_s + time_s, attitude)
+            yield IMU, start_s + time_s + _IMU_DELAY_S, types.imu_message(start_s + time_s, attitude)
 
     def _fixes(self, start_s: float) -> Iterator[Arrival]:
         for time_s in self._ticks(_FIX_HZ):
             position = self.position(time_s, vessel.ANTENNA, self.motion.fix_error(time_s) + self._gnss_offset)
-            yield "/fix", start_s + time_s + _FIX_DELAY_S, types.fix_message(start_s + time_s, *position)
+            yield FIX, start_s + time_s + _FIX_DELAY_S, types.fix_message(start_s + time_s, *position)
 
     def _frames(self, start_s: float, film: Film) -> Iterator[Arrival]:
         faults = self.plan.faults
@@ -170,7 +214,7 @@ class Voyage:
             arrival_s = start_s + time_s + self._late_s + _FRAME_DELAY_S
             yield TRUTH, arrival_s - 0.002, truth_message(FrameTruth(stamp_s, true_marks))
             if not faults.lens_error:
-                yield "/camera_info", arrival_s - 0.001, types.camera_info_message(stamp_s, camera)
+                yield CAMERA_INFO, arrival_s - 0.001, types.camera_info_message(stamp_s, camera)
             frame = types.make(
                 "sensor_msgs/msg/CompressedImage",
                 header=header(types.make, stamp_s, "camera"),
