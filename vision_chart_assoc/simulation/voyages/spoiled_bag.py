@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from vision_chart_assoc.recordings.bag import Bag
@@ -11,6 +12,9 @@ from vision_chart_assoc.simulation.voyages.spoiling import FRAMES, HEADING
 from vision_chart_assoc.simulation.voyages.voyage import START, Voyage
 from vision_chart_assoc.simulation.voyages.voyage_bag import read_film
 from vision_chart_assoc.util.errors import InputError
+
+_MOST_KEPT_FRAMES = 1000
+"""The messages of a bag up to this long stay in memory for the next trial, which often plays the same one."""
 
 
 class SpoiledBag:
@@ -36,7 +40,15 @@ class SpoiledBag:
         if faults.heading_bias or faults.clock_offset or faults.gnss_offset:
             # The voyage puts these in as it makes the messages, so only the frames can be reused.
             arrivals = self._voyage.messages(read_film(self._bag.path))
+        elif self.topics[FRAMES].count <= _MOST_KEPT_FRAMES:
+            arrivals = self._voyage.spoil(_kept_messages(self._bag.path, self._bag.path.stat().st_mtime_ns))
         else:
             arrivals = self._voyage.spoil(self._bag.messages(self._bag.topics))
         in_time = itertools.takewhile(lambda arrival: arrival_time(arrival) < self._end_s, arrivals)
         return ((topic, time_s, message) for topic, time_s, message in in_time if topic in topics)
+
+
+@lru_cache(maxsize=1)
+def _kept_messages(path: Path, _modified_ns: int) -> tuple[Arrival, ...]:
+    bag = Bag(path)
+    return tuple(bag.messages(bag.topics))

@@ -1,7 +1,7 @@
 """Sea trials: for each seed, a set of voyages that are healthy or have faults."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -99,13 +99,13 @@ class Trial:
 
 
 def plan_trials(
-    names: Iterable[str], seeds: Sequence[int], charts: Sequence[Sequence[Mark]], rate_hz: float, long_s: float
+    names: Sequence[str], seeds: Sequence[int], charts: Sequence[Sequence[Mark]], rate_hz: float, long_s: float
 ) -> list[Trial]:
     """Odd seeds sail the charts in turn, and the others the built-in channel."""
     trials = []
-    for name in dict.fromkeys(names):
-        for seed in seeds:
-            chart = charts[seed // 2 % len(charts)] if charts and seed % 2 else ()
+    for seed in seeds:
+        chart = charts[seed // 2 % len(charts)] if charts and seed % 2 else ()
+        for name in dict.fromkeys(names):
             # Only the built-in channel is sure to be marked for the whole of an outage.
             if not (chart and name == OUTAGE):
                 trials.append(Trial.named(name, seed, chart, rate_hz, long_s))
