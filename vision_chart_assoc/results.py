@@ -37,6 +37,23 @@ class Agreement(IntEnum):
     CANNOT_TELL = 4
 
 
+class PositionSource(IntEnum):
+    """What the camera's position rests on."""
+
+    NONE = 0
+    GNSS = 1
+    MARKS = 2
+    DEAD_RECKONING = 3
+
+
+class CameraState(IntEnum):
+    WORKING = 0
+    BLIND = 1
+    MIRRORED = 2
+    STILL = 3
+    """The picture does not move when the vessel does."""
+
+
 @dataclass(frozen=True)
 class Detection:
     """One charted mark that the camera should see, whether it does or not."""
@@ -111,6 +128,8 @@ class PositionCheck:
     """Of the camera, by the marks alone."""
     covariance: tuple[float, ...] = NOWHERE
     from_gnss_m: float = math.nan
+    source: PositionSource = PositionSource.NONE
+    gnss_frozen: bool = False
 
 
 @dataclass(frozen=True)
@@ -128,6 +147,9 @@ class FrameResult:
     reports: tuple[MarkReport, ...] = ()
     bias: SensorBias | None = None
     check: PositionCheck = PositionCheck()
+    camera: CameraState = CameraState.WORKING
+    has_bearings: bool = False
+    """`unnamed` and `obstacles` hold even if it is not valid, since only the position or the chart was lacking."""
 
     @property
     def valid(self) -> bool:

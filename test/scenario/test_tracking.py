@@ -4,46 +4,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from vision_chart_assoc.chart.mark import MarkList
+from vision_chart_assoc.association.projection import project
+from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.diagnostics.findings import Fault
-from vision_chart_assoc.geometry.geodesy import displace, distance_m, east_north
-from vision_chart_assoc.messages import mark_list_message
-from vision_chart_assoc.recordings import types
+from vision_chart_assoc.geometry.geodesy import distance_m, east_north
 from vision_chart_assoc.results import ALERTS, Agreement, Status
-from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.simulation.voyages import vessel
 
 from support.exact_detector import BLINDED, FOG, NIGHT, Sailing
-
-NEAR = "channel-3"
-
-
-def without(mark_id, start_s=0, end_s=math.inf):
-    return lambda time_s, props: [each for each in props if each.mark.id != mark_id or not start_s < time_s < end_s]
-
-
-def sailed(*faults, change=None, rechart=None, **settings):
-    sailing = Sailing(
-        *faults, **{name: settings.pop(name) for name in ("seconds", "seed", "tracking") if name in settings}
-    )
-    vars(sailing).update(settings, change=change or sailing.change)
-    if rechart:
-        sailing.voyage.marks = MarkList("test", tuple(rechart(sailing.voyage.marks.marks)))
-    return sailing.sail()
-
-
-def editing(mark_id, **changes):
-    return lambda marks: [replace(each, **changes) if each.id == mark_id else each for each in marks]
-
-
-def moving(mark_id, east_m, north_m, **changes):
-    def rechart(marks):
-        (mark,) = (each for each in marks if each.id == mark_id)
-        lat, lon = displace(mark.lat, mark.lon, east_m, north_m)
-        return editing(mark_id, lat=lat, lon=lon, **changes)(marks)
-
-    return rechart
+from support.scenes import NEAR, editing, moving, sailed, sailed_with_a_chart_update, without
 
 
 def twinned(marks):
@@ -99,23 +69,6 @@ def test_a_model_that_offers_only_its_answers_is_tracked_too():
     assert sailing.results[-1].bias.pitch_rad.determined and sailing.pipeline.mask() is None
 
 
-def sailed_with_a_chart_update(before, after, at_s, seconds):
-    """`before` and `after` turn the true marks into the chart. Returns the results from each side of the update."""
-    sailing = Sailing(seconds=seconds)
-    true = sailing.voyage.marks
-    sailing.voyage.marks = replace(true, marks=tuple(before(true.marks)))
-    update = mark_list_message(types.make, replace(true, marks=tuple(after(true.marks))), 0)
-
-    def send_update(time_s):
-        if at_s < time_s < at_s + 0.5:
-            sailing.pipeline.receive(Role.MARKS, update, sailing.results[-1].stamp_s)
-
-    sailing.before_frame = send_update
-    results = sailing.sail().results
-    frames_before = sum(time_s < at_s for time_s in sailing.voyage.frame_times())
-    return sailing, results[:frames_before], results[frames_before:]
-
-
 def test_a_wrong_name_is_taken_back():
     # Both marks are charted in view throughout, so a name cannot lapse merely because its mark is no longer asked for.
     def corrected(marks):
@@ -150,15 +103,31 @@ def test_a_mark_whose_id_changes_in_the_chart_gets_the_new_one():
 @pytest.mark.parametrize("feedback", [True, False])
 def test_a_heading_bias_and_a_late_clock_are_found(feedback):
     sailing = sailed("heading-bias=5", "clock-offset=0.2", tracking={"feedback": feedback})
-    bias, at, raw = sailing.results[-1].bias, sailing.workings.measurements.at, sailing.workings.uncorrected
+    result = sailing.results[-1]
+    bias = result.bias
     assert abs(heading_error_deg(sailing)) < min(0.5, 1.96 * math.degrees(bias.heading_rad.deviation))
     assert bias.clock_s.value == pytest.approx(0.2, abs=0.03)
     assert abs(bias.clock_s.value - 0.2) < 1.96 * bias.clock_s.deviation
     assert bias.clock_s.determined
-    assert (at.view != raw.view) == bias.fed_back == feedback
+    assert bias.fed_back == feedback
+
+    at = sailing.workings.measurements.at if feedback else sailing.workings.uncorrected
+    queries = Queries.towards([each.mark for each in result.seen], at.lat, at.lon, at.view.attitude.heading_rad)
+    pixels = project(at.view, queries, sailing.pipeline.query_mlp_in_use).pixels
+    assert len(queries) >= 3
+    assert [each.range_m for each in result.seen] == pytest.approx(queries.range_m)
+    assert [each.bearing_rad for each in result.seen] == pytest.approx(queries.bearing_rad)
+    assert np.array([each.predicted for each in result.seen]) == pytest.approx(pixels)
+    # Five degrees are 70 pixels.
+    aside_px = np.median([abs(each.predicted[0] - (each.box[0] + each.box[2]) / 2) for each in result.seen])
+    assert aside_px < 20 if feedback else aside_px > 50
+
     assert Fault.COMPASS_DISAGREES in faults_found(sailing) and not any(map(sailing.alerts, ALERTS))
     sailing.pipeline.reset()
-    assert not faults_found(sailing) and sailing.pipeline._tracker.lateness_s == (0, 0)
+    assert not faults_found(sailing)
+    afresh = sailing.sail(until_s=1.1).results[-1].bias
+    assert afresh.clock_s.value == afresh.heading_rad.value == 0
+    assert not afresh.clock_s.determined and sailing.workings.uncorrected.late_s == 0
 
 
 def test_with_nothing_in_view_nothing_is_determined():

@@ -8,12 +8,14 @@ from vision_chart_assoc.chart.mark import Mark
 
 _COLOURS = ("red", "green", "yellow", "black", "white")
 TRAITS = (*_COLOURS, "buoy")
+UNKNOWN_HEIGHT_M = 3.0
+"""Of a mark of which nothing is known."""
 _SEEN_AS = {"orange": "red", "amber": "yellow", "brown": "black"}
 _HEIGHTS_M = {"can": 2.0, "conical": 2.0, "spherical": 1.5, "barrel": 1.2, "spar": 3.0, "tower": 9.0, "lattice": 8.0}
 
 
 def typical_height_m(mark: Mark) -> float:
-    return _HEIGHTS_M.get(mark.shape, 4.5 if mark.shape else 3.0)
+    return _HEIGHTS_M.get(mark.shape, 4.5 if mark.shape else UNKNOWN_HEIGHT_M)
 
 
 def traits(mark: Mark) -> np.ndarray:

@@ -57,6 +57,11 @@ class Fault(Enum):
     )
     UNSTAMPED = (Level.WARN, "Stamps are zero, so the time of arrival is used.", "Make the driver stamp its messages.")
     NO_MARKS = (Level.WARN, "No mark is charted near the vessel.", "Add the chart of this area to chart.sources.")
+    LISTED_TWICE = (
+        Level.WARN,
+        "More than a few marks stand within a metre of another. They cannot be told apart, and get no names.",
+        "List each mark once. Marks that one source lists twice are never merged.",
+    )
     HEIGHT = (
         Level.WARN,
         "The camera's height is a guess, so near marks may be missed.",
@@ -67,9 +72,44 @@ class Fault(Enum):
         "The QueryMLP belongs to another calibration and is not used.",
         "Fit it again, or remove query_mlp from the config.",
     )
+    STAMPS_AHEAD = (
+        Level.WARN,
+        "The camera's stamps are later than its frames arrive. The difference is taken off.",
+        "Synchronise the camera's clock (chrony or PTP), or set its clock_offset_s.",
+    )
+    OUT_OF_ORDER = (
+        Level.ERROR,
+        "A frame's stamp is before the last one's, or far ahead of its own arrival. It is skipped.",
+        "Check the camera's driver and its network.",
+    )
+    CAMERA_BLIND = (
+        Level.ERROR,
+        "The picture shows nothing, or does not move when the vessel does.",
+        "Uncover and clean the lens. In fog or darkness, keep another lookout. A stabilised camera needs its own IMU.",
+    )
+    CAMERA_MIRRORED = (
+        Level.ERROR,
+        "The picture rolls and turns the opposite way to the IMU.",
+        "Turn off the camera's horizontal flip, or correct imu.convention.",
+    )
+    DEAD_RECKONING = (
+        Level.WARN,
+        "There is no GNSS fix. The position is carried on by the marks, the compass and the last known motion.",
+        "Check the receiver, and look for jamming. Naming stops when the position is 100 m in doubt.",
+    )
+    POSITION_LOST = (
+        Level.ERROR,
+        "The GNSS is absent or frozen, and the position has become too uncertain to name marks from.",
+        "Restore the GNSS.",
+    )
+    GNSS_FROZEN = (
+        Level.WARN,
+        "The fix stays the same while the vessel moves. Names follow the marks.",
+        "Do not trust the GNSS. Restart the receiver and its driver.",
+    )
     GNSS_DISAGREES = (
         Level.WARN,
-        "Three or more marks agree on a position far from the GNSS's. Names follow the marks.",
+        "The marks, or the vessel's own motion, put it over 5 times gnss.error_m from its fix. Names follow them.",
         "Do not trust the GNSS. Check its datum and the chart's, and look for jamming or spoofing.",
     )
     COMPASS_DISAGREES = (
@@ -124,7 +164,7 @@ class Finding:
 class UnusableError(Exception):
     """A message, or the inputs as a whole, cannot be used. Nothing stops: this is reported, and the next may do."""
 
-    def __init__(self, fault: Fault, role: Role, detail: str) -> None:
+    def __init__(self, fault: Fault, role: Role | None, detail: str) -> None:
         self.finding = Finding(fault, role, detail)
         super().__init__(str(self.finding))
 

@@ -118,8 +118,8 @@ def time_pipeline(config: VesselConfig, shots: list[Shot], frames: int) -> Pipel
         stepped_s = time.perf_counter()
         assert step.workings, step.result.reason
         if shadow:
-            shadow.correct(step.workings.uncorrected)
-            shadow.update(step.workings.uncorrected, step.workings.measurements, pipeline.inputs.mark_lists.index)
+            shadow.predict(step.workings.uncorrected)
+            shadow.update(step.workings.measurements, pipeline.inputs.mark_lists.index)
         tracked_s = time.perf_counter()
 
         frame_in_voyage += 1

@@ -26,12 +26,15 @@ _log = logging.getLogger(__name__)
 
 
 def run_trials(folder: Path, trials: Sequence[Trial], config: VesselConfig) -> list[Summary]:
-    """Bags that are not in the folder yet are rendered first, since many trials share one."""
+    jobs = [(folder, trial, replace(config, threads=1)) for trial in render_missing(folder, trials)]
+    return in_parallel(run_trial, jobs, "Sailing")
+
+
+def render_missing(folder: Path, trials: Sequence[Trial]) -> list[Trial]:
+    """Renders each bag that is not in the folder yet, once. Returns the trials that have one."""
     unrendered = {each.bag(folder): each for each in trials if not each.bag(folder).exists()}
     in_parallel(_render, [(trial, bag) for bag, trial in unrendered.items()], "Rendering")
-    config = replace(config, threads=1)
-    jobs = [(folder, trial, config) for trial in trials if trial.bag(folder).exists()]
-    return in_parallel(run_trial, jobs, "Sailing")
+    return [trial for trial in trials if trial.bag(folder).exists()]
 
 
 def run_trial(folder: Path, trial: Trial, config: VesselConfig) -> Summary:

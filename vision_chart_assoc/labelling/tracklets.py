@@ -13,7 +13,7 @@ from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.labelling.frame_cache import Entry
-from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.tracking.noise import station_sd_m
 
 _FEWEST_SIGHTINGS = 6
 _LEAST_RANGE_RATIO = 1.2

@@ -14,6 +14,8 @@ _FROZEN_S = 1.5
 _REMEMBERED_S = 1.5
 """A fault is still reported for this long after a good message, so that an intermittent one shows."""
 _CHECKSUM_ROWS = 24
+_CLOCK_TICK_S = 0.15
+"""A simulated clock moves in steps, so an arrival can seem this early."""
 
 
 @dataclass
@@ -81,6 +83,15 @@ class Health:
     def picture_age_s(self) -> float:
         """For how long frames have been arriving with the same picture in them."""
         return self._inputs[Role.IMAGE].arrived_s - self._picture_checksum.since_s
+
+    def stamp_ahead_s(self) -> float:
+        """By how much the last frame's stamp is ahead of its own arrival, as no frame's can be; or zero.
+
+        If the IMU's stamps are ahead too, that much is the receiver's own clock being slow.
+        """
+        imu = self._inputs.get(Role.IMU)
+        ahead_s = min(imu.lag_s, 0.0) - self._inputs[Role.IMAGE].lag_s if imu else 0.0
+        return ahead_s if _CLOCK_TICK_S < ahead_s <= CLOCKS_APART_S else 0.0
 
     def clocks_apart(self, role: Role) -> Finding | None:
         if role not in self._inputs or Role.IMAGE not in self._inputs:

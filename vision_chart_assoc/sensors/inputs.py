@@ -21,11 +21,24 @@ from vision_chart_assoc.sensors.health import CLOCKS_APART_S, SILENCE_S, Health
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.mark_lists import MarkLists
 from vision_chart_assoc.sensors.mounts import ASSUMED_HEIGHT_M, Mounts
-from vision_chart_assoc.sensors.pose import Pose, PoseHistory
+from vision_chart_assoc.sensors.pose import PoseHistory
 from vision_chart_assoc.sensors.roles import Role, is_rectified
+from vision_chart_assoc.sensors.series import Series
 
+_STAMP_JUMP_S = 0.4
 _MOVED_M = 3.0
 _TURNED_RAD = math.radians(1.0)
+
+
+@dataclass(frozen=True)
+class CameraFix:
+    """One fix as it was measured, moved from the antenna to the camera."""
+
+    stamp_s: float
+    lat: float
+    lon: float
+    error_m: float
+    antenna: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -37,12 +50,23 @@ class Observation:
     view: View
     lat: float
     lon: float
-    """Of the camera."""
+    """Of the camera. NaN if the GNSS gives none."""
     fix_error_m: float
     rates: Attitude
     """In radians a second."""
     late_s: float
     """The pose is for this long before the stamp."""
+    least_late_s: float = 0.0
+    """The stamp is at least this late, because the frame arrived before it."""
+    fix: CameraFix | None = None
+    no_position: Finding | None = None
+    """Why `lat` and `lon` are NaN."""
+    heading_jumps_rad: float = 0.0
+    """The sum of all steps so far that the vessel cannot have made."""
+
+    @property
+    def time_s(self) -> float:
+        return self.stamp_s - self.late_s
 
 
 class Inputs:
@@ -58,7 +82,9 @@ class Inputs:
         self._lens: Camera | None = None
         self._antenna_frame = ""
         self._height_known = True
-        self._picture_pose: Pose | None = None
+        self._picture_pose: tuple[float, float, float] | None = None
+        self._least_late_s: float | None = None
+        self._course_is_trusted = True
         self._refusal: Finding | None = None
         self._refused_s = 0.0
         self._offsets_s = {
@@ -75,12 +101,14 @@ class Inputs:
         try:
             if role is Role.IMU:
                 mount = self._mounts.imu(message.header.frame_id, config.imu)
-                self._poses.attitudes.add(stamp_s, readings.decode_attitude(message, config.imu, mount))
+                if (rate_rad_s := readings.decode_turn_rate(message)) is not None:
+                    self._poses.jumps.add_gyro(stamp_s, rate_rad_s)
+                self._poses.add_attitude(stamp_s, readings.decode_attitude(message, config.imu, mount))
             elif role is Role.HEADING:
-                self._poses.headings.add(stamp_s, readings.decode_heading(message, config.heading))
+                heading_rad = readings.decode_heading(message, config.heading)
                 if not self._poses.heading_is_separate:
-                    self._poses.heading_is_separate = True
                     self.heading_check = HeadingCheck()  # Its verdict was on the IMU's yaw.
+                self._poses.add_heading(stamp_s, heading_rad)
             elif role is Role.FIX:
                 self._antenna_frame = message.header.frame_id
                 self._receive_fix(stamp_s, readings.decode_fix(message, config.gnss))
@@ -93,24 +121,41 @@ class Inputs:
         except UnusableError as error:
             self._health.rejected(error.finding, now_s)
 
-    def observe(self, message: Any, now_s: float, lateness_s: tuple[float, float] = (0, 0)) -> Observation:
-        """Raises UnusableError if anything that a name would rest on is in doubt.
+    def observe(self, message: Any, now_s: float) -> Observation:
+        """Raises UnusableError if anything that a name would rest on is in doubt."""
+        observation = self.observe_anywhere(message, now_s)
+        finding = observation.no_position or self.mark_lists.gap_at(observation.lat, observation.lon)
+        if finding:
+            raise self.refuse(finding, now_s)
+        return observation
 
-        The pose is for the first of `lateness_s` before the stamp, and the rates lead from there to the second.
-        """
+    def observe_anywhere(self, message: Any, now_s: float, late_s: float = 0.0) -> Observation:
+        """Like `observe`, but needs no fix and no chart. The pose is for at least `late_s` before the stamp."""
         stamp_s = self._stamp(Role.IMAGE, message, now_s)
+        before_s, self._least_late_s = self._least_late_s, self._health.stamp_ahead_s()
+        if before_s is not None and self._least_late_s > before_s + _STAMP_JUMP_S:
+            raise self.refuse(Finding(Fault.OUT_OF_ORDER, Role.IMAGE, "its stamp has jumped ahead of the last"), now_s)
         try:
-            observation = self._observe(message, stamp_s, now_s, *lateness_s)
+            observation = self._observe(message, stamp_s, now_s, late_s)
         except UnusableError as error:
-            role = error.finding.role
-            assert role
-            if error.finding.fault in (Fault.MISSING, Fault.STALE):  # That may be only the symptom.
-                error.finding = self._health.rejection(role) or self._health.clocks_apart(role) or error.finding
-            self._refusal = error.finding
-            self._refused_s = now_s
-            raise
+            raise self.refuse(self._cause_of(error.finding), now_s) from None
         self._refusal = None
         return observation
+
+    def refuse(self, finding: Finding, now_s: float) -> UnusableError:
+        """Notes why a frame has no result, for `findings`."""
+        self._refusal = finding
+        self._refused_s = now_s
+        return UnusableError(finding.fault, finding.role, finding.detail)
+
+    def trust_course(self, is_trusted: bool) -> None:
+        """The heading is not checked against the course of a GNSS that is known to be wrong."""
+        self._course_is_trusted = is_trusted
+
+    @property
+    def imu_stamp_s(self) -> float:
+        """The newest."""
+        return self._poses.attitudes.stamps[-1]
 
     def findings(self, now_s: float) -> list[Finding]:
         """All that is wrong with the inputs, the gravest first."""
@@ -127,6 +172,9 @@ class Inputs:
             found.append(
                 Finding(Fault.HEIGHT, None, f"the camera is assumed to be {ASSUMED_HEIGHT_M:g} m above the water")
             )
+        if self._least_late_s:
+            detail = f"its stamps are {self._least_late_s:.2f} s ahead of the frames' arrival"
+            found.append(Finding(Fault.STAMPS_AHEAD, Role.IMAGE, detail))
         findings = [each for each in found if each]
         refusal = self._refusal
         if refusal and now_s - self._refused_s < SILENCE_S:
@@ -146,52 +194,84 @@ class Inputs:
 
     def _receive_fix(self, stamp_s: float, fix: readings.Fix) -> None:
         self._poses.fixes.add(stamp_s, fix)
+        if not self._course_is_trusted:
+            return
         with suppress(UnusableError):
-            heading_rad = self._poses.true_heading(stamp_s, fix.lat, fix.lon)
+            heading_rad = self._poses.true_heading(stamp_s)
             self.heading_check.add(stamp_s, fix.lat, fix.lon, heading_rad)
 
-    def _observe(self, message: Any, stamp_s: float, now_s: float, late_s: float, likely_s: float) -> Observation:
+    def _cause_of(self, finding: Finding) -> Finding:
+        """An input's silence may be only the symptom."""
+        if finding.role and finding.fault in (Fault.MISSING, Fault.STALE):
+            return self._health.rejection(finding.role) or self._health.clocks_apart(finding.role) or finding
+        return finding
+
+    def _observe(self, message: Any, stamp_s: float, now_s: float, late_s: float) -> Observation:
         try:
             image = decode_image(message)
         except UnusableError as error:
             self._health.rejected(error.finding, now_s)
             raise
         self._health.saw_picture(image, stamp_s, now_s)
-        pose = self._poses.at(stamp_s - late_s)
-        self._refuse_slow_clock(stamp_s)
-        self._refuse_old_picture(pose)
+        if self._least_late_s:
+            late_s = max(late_s, self._least_late_s)
+        time_s = stamp_s - late_s
+        attitude = self._poses.attitude(time_s)
+        self._refuse_slow_clock(stamp_s, self._poses.attitudes, self._poses.headings)
+        mount, self._height_known = self._mounts.camera(message.header.frame_id, self.camera)
+
+        fix, no_position = None, None
+        position = readings.Fix(math.nan, math.nan)
+        try:
+            self._refuse_slow_clock(stamp_s, self._poses.fixes)
+            fix_s, measured = self._poses.last_fix(time_s)
+            lat, lon = self._camera_position(measured, attitude, mount)
+            fix = CameraFix(fix_s, lat, lon, measured.error_m, (measured.lat, measured.lon))
+            position = self._poses.position(time_s)
+        except UnusableError as error:
+            no_position = self._cause_of(error.finding)
+        lat, lon = self._camera_position(position, attitude, mount)
+
+        self._refuse_old_picture(lat, lon, attitude.heading_rad)
         if self.heading_check.fault:
             raise UnusableError(Fault.HEADING, Role.HEADING, self.heading_check.fault)
-        mount, self._height_known = self._mounts.camera(message.header.frame_id, self.camera)
         height, width = image.shape[:2]
-        view = View(self._camera(width, height), mount, pose.attitude)
-        lat, lon = self._camera_position(pose, mount)
-        self.mark_lists.check_coverage(lat, lon)
-        rates = self._poses.rates(stamp_s - (late_s + likely_s) / 2)
-        return Observation(stamp_s, image, view, lat, lon, pose.error_m, rates, late_s)
+        return Observation(
+            stamp_s,
+            image,
+            View(self._camera(width, height), mount, attitude),
+            lat,
+            lon,
+            position.error_m,
+            self._poses.rates(time_s),
+            late_s,
+            self._least_late_s or 0.0,
+            fix,
+            no_position,
+            self._poses.jumps.total_rad(time_s),
+        )
 
-    def _camera_position(self, pose: Pose, mount: Mount) -> tuple[float, float]:
+    def _camera_position(self, antenna: readings.Fix, attitude: Attitude, mount: Mount) -> tuple[float, float]:
         """The antenna's position, moved by the lever arm from the antenna to the camera."""
         forward_m, port_m = self._mounts.antenna(self._antenna_frame, self._config.gnss)
-        arm = turn_to_east_north(mount.forward_m - forward_m, mount.port_m - port_m, pose.attitude.heading_rad)
-        return displace(pose.lat, pose.lon, *arm)
+        arm = turn_to_east_north(mount.forward_m - forward_m, mount.port_m - port_m, attitude.heading_rad)
+        return displace(antenna.lat, antenna.lon, *arm)
 
-    def _refuse_slow_clock(self, stamp_s: float) -> None:
+    @staticmethod
+    def _refuse_slow_clock(stamp_s: float, *histories: Series) -> None:
         """The history is long enough to give a pose for a frame whose clock is seconds slow, and it would be wrong."""
-        for series in (self._poses.attitudes, self._poses.headings, self._poses.fixes):
+        for series in histories:
             ahead_s = series.stamps[-1] - stamp_s if series.stamps else 0.0
             if ahead_s > CLOCKS_APART_S:
                 raise UnusableError(Fault.CLOCKS, series.role, f"its stamps are {ahead_s:.1f} s ahead of the camera's")
 
-    def _refuse_old_picture(self, pose: Pose) -> None:
+    def _refuse_old_picture(self, lat: float, lon: float, heading_rad: float) -> None:
         """A repeated picture is harmless only while the vessel is as it was when the picture was new."""
-        then = self._picture_pose
-        if then is None or not self._health.picture_age_s():
-            self._picture_pose = pose
+        if self._picture_pose is None or not self._health.picture_age_s():
+            self._picture_pose = lat, lon, heading_rad
             return
-        moved_m = distance_m((pose.lat, pose.lon), (then.lat, then.lon))
-        turned_rad = abs(wrap(pose.attitude.heading_rad - then.attitude.heading_rad))
-        if moved_m > _MOVED_M or turned_rad > _TURNED_RAD:
+        then_lat, then_lon, then_rad = self._picture_pose
+        if distance_m((lat, lon), (then_lat, then_lon)) > _MOVED_M or abs(wrap(heading_rad - then_rad)) > _TURNED_RAD:
             raise UnusableError(Fault.FROZEN, Role.IMAGE, "the picture is the same though the vessel has moved")
 
     def _camera(self, width: int, height: int) -> Camera:

@@ -1,7 +1,8 @@
 """The vessel's pose at any recent instant, from sensors that report at their own rates."""
 
+import bisect
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 
 from vision_chart_assoc.configuration.schema import HeadingConfig
 from vision_chart_assoc.diagnostics.findings import UnusableError, invalid
@@ -9,6 +10,7 @@ from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace, east_north
 from vision_chart_assoc.geometry.magnetism import declination_rad
 from vision_chart_assoc.geometry.plane import rotation_2d
+from vision_chart_assoc.sensors.heading_jumps import HeadingJumps
 from vision_chart_assoc.sensors.readings import Fix, date_of
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.sensors.series import Series
@@ -20,16 +22,6 @@ _LONGEST_SWING = 3.0
 """Roll and pitch are extrapolated by at most this many baselines, since they soon swing back."""
 
 
-@dataclass(frozen=True)
-class Pose:
-    """Of the GNSS antenna."""
-
-    lat: float
-    lon: float
-    attitude: Attitude
-    error_m: float = 0.0
-
-
 class PoseHistory:
     def __init__(self, config: HeadingConfig) -> None:
         self._config = config
@@ -38,12 +30,28 @@ class PoseHistory:
         self.fixes: Series[Fix] = Series(Role.FIX, reach_s=2.0, baseline_s=0.8)
         self.heading_is_separate = config.required or config.topic != HeadingConfig.topic
         """Once it is, it stays so: an IMU's yaw beside a compass is often relative to start-up."""
+        self.jumps = HeadingJumps()
+        """The headings in the series have these taken off."""
 
-    def at(self, stamp_s: float) -> Pose:
-        roll_rad, pitch_rad = self._tilt(stamp_s)
-        fix = self._position(stamp_s)
-        heading_rad = self.true_heading(stamp_s, fix.lat, fix.lon)
-        return Pose(fix.lat, fix.lon, Attitude(roll_rad, pitch_rad, heading_rad), fix.error_m)
+    def add_attitude(self, stamp_s: float, attitude: Attitude) -> None:
+        if not self.heading_is_separate:
+            attitude = replace(attitude, heading_rad=self.jumps.remove(stamp_s, attitude.heading_rad))
+        self.attitudes.add(stamp_s, attitude)
+
+    def add_heading(self, stamp_s: float, heading_rad: float) -> None:
+        if not self.heading_is_separate:
+            self.heading_is_separate = True
+            self.jumps = HeadingJumps()
+        self.headings.add(stamp_s, self.jumps.remove(stamp_s, heading_rad))
+
+    def attitude(self, stamp_s: float) -> Attitude:
+        return Attitude(*self._tilt(stamp_s), self.true_heading(stamp_s))
+
+    def last_fix(self, stamp_s: float) -> tuple[float, Fix]:
+        """The stamp and the value of the fix that is newest at this time. It is never interpolated."""
+        self.fixes.around(stamp_s)  # Raises if there is none near.
+        index = max(bisect.bisect_right(self.fixes.stamps, stamp_s) - 1, 0)
+        return self.fixes.stamps[index], self.fixes.values[index]
 
     def rates(self, stamp_s: float) -> Attitude:
         """How fast each angle was changing, in radians a second. Zero where that is not known."""
@@ -64,10 +72,11 @@ class PoseHistory:
         share = min(share, 1 + _LONGEST_SWING)
         return _interpolate_angle(a.roll_rad, b.roll_rad, share), _interpolate_angle(a.pitch_rad, b.pitch_rad, share)
 
-    def true_heading(self, stamp_s: float, lat: float, lon: float) -> float:
-        heading_rad = self._heading(stamp_s) + math.radians(self._config.offset_deg)
-        if self._config.magnetic:
-            heading_rad += declination_rad(lat, lon, date_of(stamp_s))
+    def true_heading(self, stamp_s: float) -> float:
+        heading_rad = self._heading(stamp_s) + self.jumps.total_rad(stamp_s) + math.radians(self._config.offset_deg)
+        if self._config.magnetic and self.fixes.values:
+            last = self.fixes.values[-1]
+            heading_rad += declination_rad(last.lat, last.lon, date_of(stamp_s))
         return heading_rad % math.tau
 
     def _heading(self, stamp_s: float) -> float:
@@ -79,7 +88,8 @@ class PoseHistory:
             self.attitudes.values[first].heading_rad, self.attitudes.values[second].heading_rad, share
         )
 
-    def _position(self, stamp_s: float) -> Fix:
+    def position(self, stamp_s: float) -> Fix:
+        """Of the antenna."""
         first, second, share = self.fixes.around(stamp_s)
         a, b = self.fixes.values[first], self.fixes.values[second]
         a_s, b_s = self.fixes.stamps[first], self.fixes.stamps[second]

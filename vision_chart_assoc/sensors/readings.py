@@ -16,7 +16,7 @@ from vision_chart_assoc.sensors.roles import Role
 _NED_TO_ENU = np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]])
 _STEEPEST_RAD = math.radians(70)
 _NO_FIX = -1
-_NO_ORIENTATION = -1
+_NOT_MEASURED = -1
 """As the first element of an Imu's orientation_covariance."""
 _WORST_FIX_M = 50.0
 _FIRST_REAL_STAMP_S, _LAST_REAL_STAMP_S = 946_684_800, 2**32
@@ -37,7 +37,7 @@ def date_of(stamp_s: float) -> datetime.date | None:
 
 
 def decode_attitude(message: Any, config: ImuConfig, imu_to_hull: np.ndarray) -> Attitude:
-    if message.orientation_covariance[0] == _NO_ORIENTATION:
+    if message.orientation_covariance[0] == _NOT_MEASURED:
         raise invalid(Role.IMU, "it gives no orientation: run a filter such as imu_filter_madgwick on it")
     to_world = _rotation(message.orientation, Role.IMU) @ imu_to_hull.T
     attitude = Attitude.from_enu(_NED_TO_ENU @ to_world if config.convention == "ned" else to_world)
@@ -46,6 +46,15 @@ def decode_attitude(message: Any, config: ImuConfig, imu_to_hull: np.ndarray) ->
         angles = f"roll is {roll_deg:.0f} and pitch {pitch_deg:.0f} degrees"
         raise invalid(Role.IMU, f"{angles}: give the IMU's mounting angles, or correct imu.convention")
     return attitude
+
+
+def decode_turn_rate(message: Any) -> float | None:
+    """About any axis, in radians a second. None if there is no gyro, which drivers also show by leaving zeros."""
+    rate = getattr(message, "angular_velocity", None)
+    if rate is None or message.angular_velocity_covariance[0] == _NOT_MEASURED:
+        return None
+    rate_rad_s = math.hypot(rate.x, rate.y, rate.z)
+    return rate_rad_s if 0 < rate_rad_s < math.inf else None
 
 
 def decode_heading(message: Any, config: HeadingConfig) -> float:

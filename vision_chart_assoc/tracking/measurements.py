@@ -1,11 +1,12 @@
-"""One frame's findings, in the terms that tracking uses."""
+"""One frame's measurements, in the terms that tracking uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from vision_chart_assoc.association.answer import Association
-from vision_chart_assoc.association.projection import Prior, QueryMlp
+from vision_chart_assoc.association.projection import Prior, QueryMlp, project
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.detection.candidates import Candidates
 from vision_chart_assoc.detection.columns import Evidence
@@ -14,8 +15,10 @@ from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.sensors.inputs import Observation
+from vision_chart_assoc.tracking.noise import BOX_NOISE
 
-_UNQUESTIONED_LOGIT, _NOT_A_CRAFT = 2.0, (0, -4, -4)
+_UNQUESTIONED_LOGIT = 2.0
+_NOT_A_CRAFT = (0, -4, -4)
 
 
 @dataclass(frozen=True)
@@ -37,50 +40,71 @@ class FrameMeasurements:
 
     @classmethod
     def of(
-        cls,
-        at: Observation,
-        queries: Queries,
-        prior: Prior,
-        found: Association,
-        query_mlp: QueryMlp | None,
+        cls, at: Observation, queries: Queries, prior: Prior, found: Association, query_mlp: QueryMlp | None
     ) -> "FrameMeasurements":
         if found.detections and found.probabilities is not None:
-            objects, votes, segmentation = (
-                found.detections.objects,
-                found.probabilities[:, :-1],
-                found.detections.segmentation,
-            )
+            objects = found.detections.objects
+            segmentation = found.detections.segmentation
+            votes = found.probabilities[:, :-1]
         else:  # The paper family offers only its answers.
             rows = np.flatnonzero(found.visible)
-            objects, segmentation = _as_candidates(found, rows, at.view), None
+            objects = _as_candidates(found, rows, at.view)
+            segmentation = None
             votes = np.eye(len(queries))[:, rows] * found.scores[:, None]
         bearing_rad, slope = objects.bearing_rad, objects.slope
         if query_mlp:
             bearing_rad, slope = query_mlp.undo(at.view, bearing_rad, slope)
-        azimuth_rad, is_craft = at.view.attitude.heading_rad - bearing_rad, np.arange(len(objects)) >= votes.shape[1]
+        azimuth_rad = at.view.attitude.heading_rad - bearing_rad
+        is_craft = np.arange(len(objects)) >= votes.shape[1]
         return cls(at, queries, prior, objects, azimuth_rad, slope, is_craft, votes, segmentation, query_mlp)
 
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """(objects, 2): azimuth and slope."""
+        return np.column_stack([self.azimuth_rad, self.slope])
+
+    @cached_property
+    def variance(self) -> np.ndarray:
+        """Of `directions`."""
+        return BOX_NOISE.variance(self.objects, self.is_craft, self.at.view.camera.fy)
+
+    @cached_property
+    def middle_rad(self) -> float:
+        """The azimuth of the middle of the frame."""
+        view = self.at.view
+        return view.attitude.heading_rad - view.axis_bearing_rad - sum(view.sides_rad) / 2
+
     @property
-    def axis_azimuth_rad(self) -> float:
-        return self.at.view.attitude.heading_rad - self.at.view.axis_bearing_rad
+    def half_view_rad(self) -> float:
+        starboard_rad, port_rad = self.at.view.sides_rad
+        return (port_rad - starboard_rad) / 2
 
     def inside_rad(self, azimuth_rad: np.ndarray) -> np.ndarray:
         """How far inside the nearer side of the frame. Negative outside."""
-        starboard, port = self.at.view.sides_rad
-        middle = self.axis_azimuth_rad - (starboard + port) / 2
-        return (port - starboard) / 2 - abs(wrap(azimuth_rad - middle))
+        return self.half_view_rad - abs(wrap(azimuth_rad - self.middle_rad))
+
+    def turned(self, by_rad: float) -> "FrameMeasurements":
+        """As they would be with a heading that is this much higher."""
+        view = self.at.view
+        attitude = replace(view.attitude, heading_rad=view.attitude.heading_rad + by_rad)
+        at = replace(self.at, view=replace(view, attitude=attitude))
+        queries = replace(self.queries, bearing_rad=wrap(self.queries.bearing_rad + by_rad))
+        prior = project(at.view, queries, self.query_mlp)
+        return replace(self, at=at, queries=queries, prior=prior, azimuth_rad=self.azimuth_rad + by_rad)
 
     def sea_horizon(self) -> tuple[np.ndarray, np.ndarray]:
         """Bearings and slopes."""
-        if not self.segmentation or not len(pixels := self.segmentation.sea_horizon()):
+        pixels = self.segmentation.sea_horizon() if self.segmentation else np.empty((0, 2))
+        if not len(pixels):
             return np.empty(0), np.empty(0)
         bearing_rad, slope = self.at.view.directions(pixels)
         return self.query_mlp.undo(self.at.view, bearing_rad, slope) if self.query_mlp else (bearing_rad, slope)
 
 
 def _as_candidates(found: Association, rows: np.ndarray, view: View) -> Candidates:
-    sizes, evidence = np.maximum(box.sizes(found.boxes[rows]), 1), np.zeros((len(rows), Evidence.COLUMNS))
-    evidence[:, :2], evidence[:, Evidence.SURROUNDINGS] = _UNQUESTIONED_LOGIT, _NOT_A_CRAFT
-    return Candidates(
-        found.boxes[rows], found.bearing_rad[rows], found.slope[rows], sizes[:, 1] / view.camera.fy, sizes, evidence
-    )
+    sizes = np.maximum(box.sizes(found.boxes[rows]), 1)
+    evidence = np.zeros((len(rows), Evidence.COLUMNS))
+    evidence[:, Evidence.IS_MARK] = _UNQUESTIONED_LOGIT
+    evidence[:, Evidence.SURROUNDINGS] = _NOT_A_CRAFT
+    height_rad = sizes[:, 1] / view.camera.fy
+    return Candidates(found.boxes[rows], found.bearing_rad[rows], found.slope[rows], height_rad, sizes, evidence)

@@ -1,82 +1,141 @@
-"""Whether the marks agree with the GNSS and the compass."""
+"""The verdict on the GNSS and the compass, and the position by the marks alone.
+
+A sensor is accused only when the navigation filter is sure. It is cleared only by a solution that does not use it, as
+in RAIM's solution separation, so no trust in the sensor can ever make the marks seem to agree.
+"""
 
 import math
-from collections import deque
+from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.geometry.geodesy import displace
-from vision_chart_assoc.results import Agreement, PositionCheck
-from vision_chart_assoc.tracking.bias import HEADING, NORTH, BiasEstimator
-from vision_chart_assoc.tracking.registration import Registration, Story
+from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.results import Agreement, PositionCheck, PositionSource
+from vision_chart_assoc.tracking import state
+from vision_chart_assoc.tracking.navigation import NavigationFilter
+from vision_chart_assoc.tracking.state import MONITOR, Hypothesis
 
-_UNVERIFIED_ODDS, _VERIFIED_ODDS, _VERIFIED_FOR_S = 0.04, 0.001, 180.0
-_AFTER_JUMP_ODDS = 1.0
-_DECISIVE, _DECISIVE_REVIEWS, _FEWEST_MARKS = 0.98, 3, {Story.COMPASS: 1.8, Story.GNSS: 2.6}
-_UNDISPUTED, _DOUBTFUL_REVIEWS = 0.9, 8
-_WORST_FIX_M, _SEARCH_EVERY_S = 60.0, 2.5
+_SHARES = (np.arange(200) + 0.5) / 200
+_NORMAL = np.sqrt(-2 * np.log(_SHARES)) * np.exp(1j * math.pi * (3 - math.sqrt(5)) * np.arange(len(_SHARES)))
+_NORMAL_POINTS = np.array([_NORMAL.real, _NORMAL.imag])
+"""Equally likely points of the unit normal distribution in a plane, on a sunflower's spiral."""
+
+
+@dataclass(frozen=True)
+class IntegrityModel:
+    """The limits are promises in the manual. The rest is assumed."""
+
+    gnss_limit: float = 5.0
+    compass_limit: float = 2.5
+    """In standard deviations, as configured or stated."""
+    accuse_from: float = 0.97
+    acquit_below: float = 0.5
+    clear_from: float = 0.92
+    """The probability, with no trust in a sensor, that it is within its limit."""
+    trust_from: float = 0.97
+    doubt_below: float = 0.7
+    doubt_for_s: float = 8.0
+    compass_rad_root_s: float = math.radians(0.7)
+    """How fast a compass might go wrong while no mark checks it."""
+    by_marks_for_s: float = 5.0
+    worst_fix_m: float = 60.0
+    lost_m: float = 100.0
+    """The standard deviations beyond which there is no visual fix, and no position to name marks from."""
+
+
+INTEGRITY = IntegrityModel()
 
 
 class PositionChecker:
     def __init__(self) -> None:
         self.agreement = Agreement.UNCHECKED
-        self.undisputed = True
-        """No other story is worth considering just now."""
-        self._verified_s = self._searched_s = self._judged_s = -math.inf
-        self._rivals: deque[np.ndarray] = deque(maxlen=_DECISIVE_REVIEWS)
-        self._doubts, self._unverified_odds = 0, _UNVERIFIED_ODDS
-        self._fix: tuple[np.ndarray, np.ndarray, int] | None = None
+        self._heading_rad2 = math.inf
+        """The variance of the heading by the marks alone."""
+        self._doubted_s = 0.0
+        self._marks = 0
+        self._unsighted_s = math.inf
+        self._from_gnss_m = math.nan
 
-    def wide_odds(self, now_s: float) -> float:
-        """While the marks fit beyond doubt, other stories are tried only now and then."""
-        if now_s - self._searched_s < _SEARCH_EVERY_S and self._verified_s == self._judged_s:
-            return 0.0
-        self._searched_s = now_s
-        return _VERIFIED_ODDS if self._is_verified(now_s) else self._unverified_odds
+    def update(
+        self,
+        navigation: NavigationFilter,
+        trust: float,
+        sighted_rad2: np.ndarray,
+        has_fix: bool,
+        time_s: float,
+        elapsed_s: float,
+    ) -> None:
+        """`sighted_rad2` has, for each mark that was just used, the variance of the heading that it gives."""
+        self._heading_rad2 += INTEGRITY.compass_rad_root_s**2 * elapsed_s
+        self._unsighted_s += elapsed_s
+        if len(sighted_rad2):
+            self._heading_rad2 = min(self._heading_rad2, 1 / float((1 / sighted_rad2).sum()))
+            self._marks = len(sighted_rad2)
+            self._unsighted_s = 0.0
+        compass_out, compass_cleared = self._judge_compass(navigation)
+        gnss_out, gnss_cleared = self._judge_gnss(navigation, time_s) if has_fix else (0.0, 0.0)
 
-    def suspect_gnss(self) -> None:
-        self._verified_s, self._searched_s, self._unverified_odds = -math.inf, -math.inf, _AFTER_JUMP_ODDS
-
-    def judge(self, found: Registration | None, bias: BiasEstimator, now_s: float) -> bool:
-        """Returns whether a rival pose has won, and `bias` has started again from it."""
-        self._judged_s = now_s
-        self._fix, won = found.fix if found else None, False
-        # With no other mark to vouch for the sensors, one that is out of place could as well be their fault.
-        unvouched = found is not None and found.adrift.max() > 0.5 and not self._is_verified(now_s)
-        self.undisputed = found is None or (found.believed > _UNDISPUTED and not unvouched)
-        if found and found.rival and found.rival[1] > _DECISIVE and found.rival[4] >= _FEWEST_MARKS[found.rival[0]]:
-            _, _, pose, covariance, _ = found.rival
-            self._rivals.append(pose)
-            steady = (np.ptp(self._rivals, axis=0) < 3 * np.sqrt(covariance.diagonal()) + (5, 5, 0.01)).all()
-            if won := len(self._rivals) == _DECISIVE_REVIEWS and bool(steady):
-                bias.adopt(pose, 2 * covariance)
-        else:
-            self._rivals.clear()
-        self._doubts = 0 if won or self.undisputed else self._doubts + 1
-        if won or (found and found.believed > 0.999 and (found.on_station > 0.9).any()):
-            self._verified_s, self._unverified_odds = now_s, _UNVERIFIED_ODDS
-
-        # The slack keeps an error at the limit from raising one alert after another.
-        slack = 0.75 if self.agreement in (Agreement.GNSS_WRONG, Agreement.COMPASS_WRONG) else 1
-        if self._doubts >= _DOUBTFUL_REVIEWS:
-            self.agreement = Agreement.CANNOT_TELL
-        elif np.hypot(*bias.mean[:2]) > 10 * bias.prior_sd[NORTH] * slack:
+        is_doubtful = trust * (1 - gnss_out) * (1 - compass_out) < INTEGRITY.doubt_below
+        is_cleared = min(gnss_cleared, compass_cleared) > INTEGRITY.clear_from and trust > INTEGRITY.trust_from
+        self._doubted_s = self._doubted_s + min(elapsed_s, 1.0) if is_doubtful else 0.0
+        if trust * gnss_out > self._needed(Agreement.GNSS_WRONG):
             self.agreement = Agreement.GNSS_WRONG
-        elif abs(bias.mean[HEADING]) > 2.5 * bias.prior_sd[HEADING] * slack:
+        elif trust * compass_out > self._needed(Agreement.COMPASS_WRONG):
             self.agreement = Agreement.COMPASS_WRONG
+        elif self._doubted_s >= INTEGRITY.doubt_for_s:
+            self.agreement = Agreement.CANNOT_TELL
         else:
-            self.agreement = Agreement.AGREES if self._is_verified(now_s) else Agreement.UNCHECKED
-        return won
+            self.agreement = Agreement.AGREES if is_cleared and not is_doubtful else Agreement.UNCHECKED
 
-    def _is_verified(self, now_s: float) -> bool:
-        return now_s - self._verified_s < _VERIFIED_FOR_S
+    def published(self, navigation: NavigationFilter, since_step: complex, has_fix: bool) -> PositionCheck:
+        """`since_step` is how far the camera has moved since the filter's last step."""
+        leader = navigation.leader
+        agreement = Agreement.UNCHECKED if self.agreement is Agreement.AGREES and not has_fix else self.agreement
+        is_accused = agreement is Agreement.GNSS_WRONG
+        is_frozen = is_accused and leader is Hypothesis.GNSS_FROZEN
+        from_gnss_m = self._from_gnss_m if has_fix else math.nan
+        if navigation.reference is None or position_sd_m(navigation, leader) > INTEGRITY.lost_m:
+            return PositionCheck(agreement, gnss_frozen=is_frozen)
+        if has_fix and not is_accused:
+            source = PositionSource.GNSS
+        elif self._unsighted_s < INTEGRITY.by_marks_for_s:
+            source = PositionSource.MARKS
+        else:
+            source = PositionSource.DEAD_RECKONING
+        # Once the GNSS has gone, the leader rests on it no more than on any other past position.
+        chosen = leader if is_frozen or not has_fix else MONITOR
+        if not self._marks or position_sd_m(navigation, chosen) > INTEGRITY.worst_fix_m:
+            return PositionCheck(agreement, source=source, gnss_frozen=is_frozen)
+        position = navigation.lat_lon(complex(*navigation.mean[chosen, state.POSITION]) + since_step)
+        north_east = navigation.covariance[chosen, state.POSITION, state.POSITION]
+        east_north = tuple(north_east[::-1, ::-1].ravel().tolist())
+        return PositionCheck(agreement, self._marks, position, east_north, from_gnss_m, source, is_frozen)
 
-    def published(self, lat: float, lon: float) -> PositionCheck:
-        """Given the camera's position by GNSS, which carries the fix forward from one review to the next."""
-        if self._fix is None or self._fix[1][:2, :2].trace() > _WORST_FIX_M**2:
-            return PositionCheck(self.agreement)
-        (north, east, _), covariance, marks = self._fix[0].tolist(), self._fix[1], self._fix[2]
-        east_north = tuple(covariance[1::-1, 1::-1].ravel().tolist())
-        return PositionCheck(
-            self.agreement, marks, displace(lat, lon, -east, -north), east_north, math.hypot(north, east)
-        )
+    def _judge_compass(self, navigation: NavigationFilter) -> tuple[float, float]:
+        """The probabilities that it is beyond its limit, and, with no trust in it, that it is within."""
+        limit_rad = INTEGRITY.compass_limit * navigation.stated.heading_rad
+        errors_rad = wrap(navigation.mean[:, state.HEADING])
+        variances = navigation.covariance[:, state.HEADING, state.HEADING].copy()
+        errors_rad[MONITOR] = errors_rad[navigation.leader]
+        variances[MONITOR] = min(self._heading_rad2, 1e6)
+        within = (abs(errors_rad[:, None] + np.sqrt(variances)[:, None] * _NORMAL.real) < limit_rad).mean(axis=1)
+        return 1 - navigation.probabilities @ within[:MONITOR], within[MONITOR]
+
+    def _judge_gnss(self, navigation: NavigationFilter, time_s: float) -> tuple[float, float]:
+        """Likewise."""
+        limit_m = INTEGRITY.gnss_limit * max(navigation.stated.position_m, navigation.gnss_sd_m)
+        place = navigation.fix_place(time_s)
+        separation = navigation.mean[:, state.POSITION] - (place.real, place.imag)
+        roots = np.linalg.cholesky(navigation.covariance[:, state.POSITION, state.POSITION] + 1e-3 * np.eye(2))
+        within = (((separation[..., None] + roots @ _NORMAL_POINTS) ** 2).sum(axis=1) < limit_m**2).mean(axis=1)
+        is_frozen = navigation.leader is Hypothesis.GNSS_FROZEN
+        self._from_gnss_m = math.hypot(*separation[navigation.leader if is_frozen else MONITOR])
+        return 1 - navigation.probabilities @ within[:MONITOR], within[MONITOR]
+
+    def _needed(self, accusation: Agreement) -> float:
+        return INTEGRITY.acquit_below if self.agreement is accusation else INTEGRITY.accuse_from
+
+
+def position_sd_m(navigation: NavigationFilter, which: int) -> float:
+    """The root of the mean squared error of one filter's position."""
+    return math.sqrt(navigation.covariance[which, state.POSITION, state.POSITION].trace())

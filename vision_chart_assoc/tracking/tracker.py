@@ -1,129 +1,270 @@
-"""The watch: everything that is learnt from one frame to the next."""
+"""The estimator's loop.
 
+Tracks and names are updated in every frame. The navigation filter takes a step about twice a second, and the chart is
+laid over the tracks about once a second, or at every step while anything is in doubt.
+"""
+
+import cmath
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vision_chart_assoc.association.queries import SensorSigmas
+from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.configuration.schema import TrackingConfig
-from vision_chart_assoc.geometry.geodesy import east_north
-from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.results import Agreement, CameraState, FrameResult
 from vision_chart_assoc.sensors.inputs import Observation
-from vision_chart_assoc.tracking.bias import CLOCK, EAST, HEADING, NORTH, PITCH, ROLL, BiasEstimator
-from vision_chart_assoc.tracking.ledger import Ledger
+from vision_chart_assoc.tracking import corrections, state
+from vision_chart_assoc.tracking.camera_check import CameraCheck
+from vision_chart_assoc.tracking.chart_association import DOUBT, Alternative, ChartAssociation, ChartAssociator
+from vision_chart_assoc.tracking.frame_association import FrameAssociator
+from vision_chart_assoc.tracking.identity import IDENTITY, Identities, Name
+from vision_chart_assoc.tracking.landmarks import Sighting, tilt_witnesses
+from vision_chart_assoc.tracking.mark_status import MarkStatus
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
-from vision_chart_assoc.tracking.names import Names
-from vision_chart_assoc.tracking.position_check import PositionChecker
-from vision_chart_assoc.tracking.review import review
+from vision_chart_assoc.tracking.navigation import NavigationFilter
+from vision_chart_assoc.tracking.noise import station_sd_m
+from vision_chart_assoc.tracking.position_check import PositionChecker, position_sd_m
+from vision_chart_assoc.tracking.public_ids import PublicIds
 from vision_chart_assoc.tracking.summary import summarise
-from vision_chart_assoc.tracking.tracks import Tracks
+from vision_chart_assoc.tracking.tracks import EgoMotion, Tracks, is_confirmed
 
-_REVIEW_S, _FIRST_REVIEWS_S, _EAGER_FOR_S, _LEARN_S = 0.95, 0.19, 1.0, 0.45
-_JUMP_M, _ACCELERATION = 12.0, 3.0
-_LEAST_RAD = np.radians([0.15, 0.06])
-"""Of what is left of the heading's and the tilt's errors."""
+_STEP_S = 0.45
+_ASSOCIATE_S = 0.9
+_FIRST_STEPS_S = 0.19
+"""In the first second, so that the first names come soon."""
+_LEAST_ERROR_RAD = np.radians([0.15, 0.06])
+"""Of the heading and of the tilt, however sure the filter is."""
+_RESTART_SD = np.array([15.0, 15.0, math.radians(1.5)])
+"""Added to an adopted pose, so that the marks that it came from are not counted twice."""
+_JUMP_SD_SHARE = 0.3
+"""Of a jump in the heading's own data, by which its size is in doubt until the picture bears it out."""
+_BORNE_OUT_LOG_ODDS = 3.0
+_CAMERA_LATENCY_SD_S = 0.1
+
+
+@dataclass(frozen=True)
+class Estimated:
+    result: FrameResult
+    measurements: FrameMeasurements
+    names: list[Name]
+    """Every track's likeliest name, published or not."""
+    tracks: np.ndarray
 
 
 class Tracker:
     def __init__(self, config: TrackingConfig, stated: SensorSigmas) -> None:
+        self._config = config
         self._stated = stated
-        self._tracks, self._names, self._checker = Tracks(stated), Names(), PositionChecker()
-        self._bias, self.ledger = BiasEstimator(stated, config.feedback), Ledger(config.station_radius_m)
+        self._ids = PublicIds()
+        self._tracks = Tracks()
+        self._camera = CameraCheck()
+        self.status = MarkStatus(config.station_radius_m)
         self.stamp_s = -math.inf
-        self._position = (0.0, 0.0)
-        self._velocity: complex | None = None
-        self._began_s = self._reviewed_s = self._learnt_s = -math.inf
-        self._corrected_rad = np.zeros(2)
-        self._assess()
+        self._start()
+
+    def _start(self) -> None:
+        self._tracks.clear()
+        self._navigation = NavigationFilter(self._stated)
+        self._frames = FrameAssociator(self._stated)
+        self._chart = ChartAssociator()
+        self._identities = Identities()
+        self._checker = PositionChecker()
+        self._raw: Observation | None = None
+        self._applied = np.zeros(state.CORE)
+        """The states that the current frame is corrected by."""
+        self._began_s = self._stepped_s = self._associated_s = -math.inf
+        self._turn_rad = 0.0
+        self._moved = 0j
+        """Both since the last step."""
+        self._jump_sd_rad = 0.0
+        self._trust = 0.0
 
     @property
-    def lateness_s(self) -> tuple[float, float]:
-        """Of the camera's stamps: what is corrected, and what is estimated."""
-        return float(self._bias.applied[CLOCK]), float(self._bias.mean[CLOCK])
+    def lateness_s(self) -> float:
+        """By how much the camera's stamps are thought to be late."""
+        return float(self._navigation.mean[self._navigation.leader, state.CLOCK])
 
-    def sure_of(self, measurements: FrameMeasurements, whatever_its_look: bool = False) -> list[tuple[int, int]]:
-        """The query and the object of each mark in the last frame whose name is fit to learn from."""
-        queries, rows = {mark.id: row for row, mark in enumerate(measurements.queries.marks)}, self._tracks.rows
-        objects = dict(zip(rows["id"].tolist(), rows["object"].tolist(), strict=True))
-        names = self._names.in_frame(measurements, rows) if whatever_its_look else self._names.borne_out
-        return [
-            (queries[name.mark.id], objects[key])
-            for key, name in names.items()
-            if name.sure and self._checker.undisputed
-        ]
+    def predict(self, raw: Observation) -> tuple[Observation, SensorSigmas]:
+        """The frame with its pose corrected, and the errors that are then left."""
+        if self._navigation.reference is None and raw.fix:
+            self._start()  # A magnetic heading changes with the first fix.
+            self._navigation.update_with_fix(raw.fix, raw.time_s, 0.0, 0.0)
+        if self._raw is None:
+            self._began_s = self._stepped_s = self._associated_s = raw.stamp_s
+        self._ego = self._dead_reckon(self._raw or raw, raw)
+        self._raw = raw
+        self.stamp_s = raw.stamp_s
+        self._tracks.predict(self._ego)
 
-    def correct(self, raw: Observation) -> tuple[Observation, SensorSigmas]:
-        """With the errors that are then left."""
-        stated, (heading_rad, tilt_rad) = self._stated, np.sqrt(self._left_rad2 + self._tracks.jitter_rad2).tolist()
-        position_m = math.hypot(max(stated.position_m, raw.fix_error_m), max(0.0, self._pose_sd[0] - stated.position_m))
-        # The estimator knows nothing of a sensor's sudden errors, so the model is told of more than it believes.
-        errors = SensorSigmas(
-            min(2 * heading_rad, stated.heading_rad), min(1.5 * tilt_rad, stated.tilt_rad), position_m
+        navigation, stated = self._navigation, self._stated
+        lat, lon = navigation.lat_lon(complex(*self._applied[state.POSITION]) + self._moved)
+        heading_rad, tilt_rad = np.sqrt(self._ego.error_rad2 + self._frames.jitter_rad2).tolist()
+        # The filter knows nothing of a sensor's sudden errors, so the model is told of more than it believes.
+        heading_rad = min(2 * heading_rad, stated.heading_rad)
+        tilt_rad = min(1.5 * tilt_rad, stated.tilt_rad)
+        return corrections.correct(raw, self._applied, lat, lon), SensorSigmas(heading_rad, tilt_rad, stated.position_m)
+
+    def relocate(self, queries: Queries, at: Observation) -> Queries:
+        return self._identities.relocate(queries, self._tracks.rows, at.view.attitude.heading_rad)
+
+    def update(self, measurements: FrameMeasurements, index: MarkIndex | None) -> Estimated:
+        """`index` is None if no list of marks covers this place."""
+        measurements = self._follow(measurements)
+        at = measurements.at
+        elapsed_s = at.stamp_s - self._stepped_s
+        is_first_second = at.stamp_s - self._began_s < 1
+        if elapsed_s >= (_FIRST_STEPS_S if is_first_second else _STEP_S):
+            names = self._step(measurements, index, elapsed_s)
+        else:
+            names = self._name(measurements)
+        published = [name for name in names if name.is_given]
+        for name in published:
+            self._ids.give(name.track_id, name.mark.id)
+        rows = self._tracks.rows
+        result = replace(
+            summarise(measurements, rows, published, self._identities, self._ids, self.status, self._pose_sd),
+            bias=corrections.published(self._navigation, self._config.feedback),
+            check=self._checker.published(self._navigation, self._moved, at.fix is not None),
+            camera=self._camera.state,
         )
-        return self._bias.correct(raw), errors
+        return Estimated(result, measurements, names, rows)
 
-    def update(self, raw: Observation, measurements: FrameMeasurements, index: MarkIndex) -> FrameResult:
-        tracks, now_s = self._tracks, raw.stamp_s
-        if math.isinf(self.stamp_s):
-            self._began_s = self._reviewed_s = self._learnt_s = now_s
-        elapsed_s = min(max(now_s - self.stamp_s, 1e-3), 1e3)
-        if math.isfinite(self.stamp_s):
-            self._move(raw, elapsed_s)
-        self.stamp_s, self._position, self._corrected_rad = now_s, (raw.lat, raw.lon), np.zeros(2)
-        tracks.observe(measurements, elapsed_s, self._left_rad2)
-        self._names.hear(measurements, tracks.rows, elapsed_s)
+    @property
+    def _pose_sd(self) -> tuple[float, float]:
+        """Along any one axis of the position, and of the heading."""
+        position_m = position_sd_m(self._navigation, self._navigation.leader) / math.sqrt(2)
+        return position_m, math.sqrt(self._ego.error_rad2[0] + self._frames.jitter_rad2[0])
 
-        self._names.bear_out(measurements, tracks.rows)
-        adopted = False
-        if now_s - self._reviewed_s >= (_FIRST_REVIEWS_S if now_s - self._began_s < _EAGER_FOR_S else _REVIEW_S):
-            adopted = self._review(measurements, index)
-        result = summarise(measurements, tracks, self._names, self.ledger, self._pose_sd)
-        if now_s - self._learnt_s >= _LEARN_S and not adopted:
-            self._learn(measurements)
-        return replace(result, bias=self._bias.published(), check=self._checker.published(raw.lat, raw.lon))
+    def _dead_reckon(self, last: Observation, raw: Observation) -> EgoMotion:
+        """Carries the navigation filter's likeliest pose from one frame to the next."""
+        navigation = self._navigation
+        jump_rad = raw.heading_jumps_rad - last.heading_jumps_rad
+        self._jump_sd_rad = _JUMP_SD_SHARE * abs(jump_rad)
+        if jump_rad:
+            navigation.shift(state.HEADING, jump_rad, 0.0)
+        least_late_s = min(raw.least_late_s, last.least_late_s)
+        if least_late_s and least_late_s > self.lateness_s + _CAMERA_LATENCY_SD_S:
+            navigation.shift(state.CLOCK, least_late_s - self.lateness_s, _CAMERA_LATENCY_SD_S)
 
-    def _move(self, raw: Observation, elapsed_s: float) -> None:
-        east, north = east_north(*self._position, raw.lat, raw.lon)[0].tolist()
-        moved, velocity = complex(north, east), self._velocity
-        self._velocity = moved / max(elapsed_s, 1e-2)
-        if velocity is not None and abs(moved - velocity * elapsed_s) > _JUMP_M + _ACCELERATION * elapsed_s**2 / 2:
-            # No vessel moves so. The tracks would go with the GNSS, and then seem to bear it out.
-            self._tracks.rows, self._velocity = self._tracks.rows[:0], None
-            self._checker.suspect_gnss()
-        self._tracks.advance(moved, elapsed_s, self._left_rad2, self._corrected_rad)
+        elapsed_s = min(max(raw.stamp_s - last.stamp_s, 1e-3), 1e3)
+        turn_rad = math.remainder(raw.view.attitude.heading_rad - last.view.attitude.heading_rad - jump_rad, math.tau)
+        mean, covariance = navigation.mean[navigation.leader], navigation.covariance[navigation.leader]
+        velocity = complex(*mean[state.VELOCITY]) * cmath.exp(1j * (self._turn_rad + turn_rad / 2))
+        self._turn_rad += turn_rad
+        self._moved += velocity * elapsed_s
 
-    def _review(self, measurements: FrameMeasurements, index: MarkIndex) -> bool:
-        """Returns whether the corrections have jumped, so that this frame was seen with the wrong ones."""
-        now_s, bias, checker = measurements.at.stamp_s, self._bias, self._checker
-        elapsed_s, self._reviewed_s, heading_rad = now_s - self._reviewed_s, now_s, bias.applied[HEADING]
-        reviewed = review(measurements, self._tracks, bias, index, checker.wide_odds(now_s))
-        for mark_id in self._names.settle(reviewed, self._tracks.rows, now_s):
-            bias.forget(mark_id)
-            self.ledger.withdraw(mark_id)
-        self._names.bear_out(measurements, self._tracks.rows)
-        if checker.judge(reviewed.found if reviewed else None, bias, now_s):
-            self._tracks.turn(heading_rad - bias.applied[HEADING])
-            self._names.forget_votes()
-            self.ledger.withdraw_alerts()
-            self._assess()
-            return True
-        self.ledger.note(
-            measurements, self._tracks, self._names, reviewed, self._pose_sd, checker.undisputed, elapsed_s
+        before, self._applied = self._applied, corrections.to_apply(mean, raw)
+        change = self._applied - before
+        return EgoMotion(
+            elapsed_s,
+            velocity,
+            covariance[state.VELOCITY, state.VELOCITY].trace() / 2,
+            corrections.error_rad2(covariance) + _LEAST_ERROR_RAD**2,
+            np.array([math.remainder(change[state.HEADING] - jump_rad, math.tau), change[state.PITCH]]),
         )
-        return False
 
-    def _learn(self, measurements: FrameMeasurements) -> None:
-        bias, now_s = self._bias, measurements.at.stamp_s
-        elapsed_s, self._learnt_s, before = now_s - self._learnt_s, now_s, bias.applied
-        bias.advance(elapsed_s, measurements.at.view.attitude.heading_rad)
-        bias.learn(measurements, self.sure_of(measurements), self._tracks.jitter_rad2, elapsed_s)
-        change = (bias.applied - before).tolist()
-        self._corrected_rad = np.array([change[HEADING], math.hypot(change[PITCH], change[ROLL] / 3)])
-        self._assess()
+    def _follow(self, measurements: FrameMeasurements) -> FrameMeasurements:
+        """Updates the tracks. Returns the measurements with any jump of the heading that they show taken off."""
+        ego = self._ego
+        found = self._frames.associate(self._tracks.rows, measurements, ego.elapsed_s, self._jump_sd_rad)
+        if found.jump_rad:
+            self._navigation.shift(state.HEADING, found.jump_rad, math.sqrt(ego.error_rad2[0]))
+            self._applied[state.HEADING] += found.jump_rad
+            self._turn_rad -= found.jump_rad
+            self._chart.raise_doubt()
+            measurements = measurements.turned(-found.jump_rad)
+        if self._jump_sd_rad and found.continuity < _BORNE_OUT_LOG_ODDS:
+            self._navigation.shift(state.HEADING, 0.0, self._jump_sd_rad)
+            self._chart.raise_doubt()
+        self._chart.predict(ego.elapsed_s, found.continuity)
+        self._camera.predict(ego.elapsed_s, found.continuity)
+        self._tracks.update(measurements, found.pairs, found.probability, ego, self._frames.jitter_rad2)
+        self._identities.listen(measurements, self._tracks.rows, ego.elapsed_s)
+        return measurements
 
-    def _assess(self) -> None:
-        left = self._bias.unresolved.tolist()
-        self._left_rad2 = np.array([left[HEADING], left[PITCH] + left[ROLL] / 9]) + _LEAST_RAD**2
-        self._pose_sd = math.sqrt((left[NORTH] + left[EAST]) / 2), math.sqrt(self._left_rad2[0])
+    def _name(self, measurements: FrameMeasurements) -> list[Name]:
+        return self._identities.name(measurements, self._tracks.rows, self._camera.works)
+
+    def _step(self, measurements: FrameMeasurements, index: MarkIndex | None, elapsed_s: float) -> list[Name]:
+        at, navigation, rows = measurements.at, self._navigation, self._tracks.rows
+        navigation.predict(elapsed_s, self._turn_rad)
+        navigation.update_with_fix(at.fix, at.time_s, elapsed_s, self._chart.doubt)
+        self._stepped_s = at.stamp_s
+        self._turn_rad = 0.0
+        self._moved = 0j
+        self._tracks.mix(elapsed_s)
+        self._tracks.forget_ranges(self._ego.error_rad2[1], at.view.mount.height_m)
+        self._ids.keep(rows["id"])
+        assert self._raw
+        self._camera.update(self._raw, elapsed_s, bool((is_confirmed(rows) & (rows["object"] >= 0)).any()))
+
+        since_s = at.stamp_s - self._associated_s
+        is_settled = self._chart.is_settled and self._camera.state is CameraState.WORKING
+        found = None if is_settled and since_s < _ASSOCIATE_S else self._associate(measurements, index, since_s)
+        names = self._name(measurements)
+        sure = [name for name in names if name.is_sure(IDENTITY.learn_from) and self._trust >= IDENTITY.learn_from]
+        if found and found.alternative and found.alternative.probability > DOUBT.adopt_from:
+            self._adopt(found.alternative, at)
+        elif self._camera.state in (CameraState.WORKING, CameraState.STILL):
+            self._learn(measurements, sure, elapsed_s)
+        navigation.recentre()
+
+        self._check_position(measurements, sure, elapsed_s)
+        if found:
+            self.status.update(measurements, rows, found, names, self._ids, self._pose_sd, self._soundness(at), since_s)
+        if found and index:
+            self.status.prune(at.lat, at.lon, at.stamp_s, index)
+        return names
+
+    def _associate(self, measurements: FrameMeasurements, index: MarkIndex | None, since_s: float) -> ChartAssociation:
+        navigation = self._navigation
+        is_placed = navigation.reference and position_sd_m(navigation, navigation.leader) < DOUBT.searched_m
+        if index and is_placed and self._camera.state is CameraState.WORKING:
+            heading_rad = self._applied[state.HEADING]
+            absent = self.status.existence.absent
+            found = self._chart.associate(
+                measurements, self._tracks.rows, navigation, heading_rad, index, absent, since_s
+            )
+        else:
+            found = self._chart.nothing()
+        withdrawn = self._identities.revise(found)
+        navigation.withdraw(withdrawn)
+        self.status.withdraw(withdrawn)
+        self._associated_s = measurements.at.stamp_s
+        self._trust = found.trust
+        return found
+
+    def _learn(self, measurements: FrameMeasurements, sure: list[Name], elapsed_s: float) -> None:
+        rows = self._tracks.rows
+        self._navigation.update_with_frame(
+            measurements,
+            self._applied[state.BIASES],
+            [Sighting(name.mark, name.row) for name in sure],
+            tilt_witnesses(measurements, rows[:0] if sure else rows, elapsed_s),
+            self._frames.jitter_rad2,
+            elapsed_s,
+            self._chart.doubt,
+        )
+
+    def _adopt(self, alternative: Alternative, at: Observation) -> None:
+        covariance = 2 * alternative.covariance + np.diag(_RESTART_SD**2)
+        self._navigation.restart(alternative.pose, covariance, at.time_s, at.fix is not None)
+        turn_rad = alternative.pose[state.HEADING] - self._applied[state.HEADING]
+        self._applied[state.HEADING] += turn_rad
+        self._tracks.turn(-turn_rad)
+        self._chart.raise_doubt()
+        self.status.forget()
+
+    def _check_position(self, measurements: FrameMeasurements, sure: list[Name], elapsed_s: float) -> None:
+        at = measurements.at
+        ranges_m = measurements.queries.range_m[[name.query for name in sure]]
+        sighted_rad2 = (np.hypot([station_sd_m(name.mark) for name in sure], self._pose_sd[0]) / ranges_m) ** 2
+        self._checker.update(self._navigation, self._trust, sighted_rad2, at.fix is not None, at.time_s, elapsed_s)
+
+    def _soundness(self, at: Observation) -> float:
+        """The probability that every sensor is sound, without which nothing can be said against a mark."""
+        if at.fix is None or self._checker.agreement not in (Agreement.AGREES, Agreement.UNCHECKED):
+            return 0.0
+        return self._trust * self._camera.works * float(self._navigation.probabilities[state.Hypothesis.NOMINAL])
