@@ -61,7 +61,12 @@ def result_message(make: Make, result: FrameResult, image_header: Any) -> Any:
 
 def obstacles_message(make: Make, result: FrameResult, image_header: Any) -> Any:
     obstacles = [_object_message(make, each) for each in result.obstacles]
-    return make("vision_chart_assoc/msg/ObstacleArray", header=image_header, valid=result.valid, obstacles=obstacles)
+    return make(
+        "vision_chart_assoc/msg/ObstacleArray",
+        header=image_header,
+        valid=result.valid or result.has_bearings,
+        obstacles=obstacles,
+    )
 
 
 def status_message(make: Make, result: FrameResult, image_header: Any) -> Any:
@@ -75,8 +80,15 @@ def status_message(make: Make, result: FrameResult, image_header: Any) -> Any:
         )
         for each in result.reports
     ]
-    agreement = int(result.check.agreement)
-    return make("vision_chart_assoc/msg/MarkStatusArray", header=image_header, position_check=agreement, marks=marks)
+    return make(
+        "vision_chart_assoc/msg/MarkStatusArray",
+        header=image_header,
+        position_check=int(result.check.agreement),
+        marks=marks,
+        valid=result.valid,
+        reason=result.reason,
+        position_source=int(result.check.source),
+    )
 
 
 def bias_message(make: Make, bias: SensorBias, image_header: Any) -> Any:
@@ -130,6 +142,16 @@ def read_result(message: Any) -> FrameResult:
         detections=tuple(map(_read_detection, message.detections)),
         unnamed=read_objects(message.unnamed),
     )
+
+
+def read_named_ids(message: Any) -> list[str]:
+    """The marks that a BuoyDetectionArray names. Unlike SEEN in a status, each is a sighting in that very frame."""
+    named = (Status.SEEN, Status.OFF_STATION)
+    return [
+        each.buoy.id
+        for each in message.detections
+        if message.valid and each.status in named and not math.isnan(each.box[0])
+    ]
 
 
 def stamp_of(message: Any) -> float:

@@ -42,7 +42,7 @@ from vision_chart_assoc.geometry.geodesy import displace, distance_m
 from vision_chart_assoc.messages import mark_list_message, stamp_of
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.replay.records import result_record
-from vision_chart_assoc.results import Status
+from vision_chart_assoc.results import Agreement, PositionSource, Status
 from vision_chart_assoc.ros.base_node import LATCHED, drain, make, message_type
 from vision_chart_assoc.ros.harness.live_replay import play_live
 from vision_chart_assoc.ros.harness.node_harness import NodeHarness
@@ -97,11 +97,31 @@ def spoiling(path, value):
     return spoil
 
 
+@contextmanager
+def own_list(rig, *marks):
+    """Gives a function that sends the list. It is emptied afterwards, since an absent mark raises an alert."""
+
+    def send(listed=marks):
+        rig.send("chart/buoys", mark_list_message(types.make, MarkList("mine", listed), 0))
+        time.sleep(0.2)
+
+    def is_gone():
+        result = rig.results[-1]
+        return result.valid and not {mark.id for mark in marks} & {each.mark.id for each in result.detections}
+
+    try:
+        yield send
+    finally:
+        rig.mend()
+        rig.wait(lambda: send(()) or is_gone())
+
+
 def withhold(_):
     return False
 
 
 DETECTIONS = "vision_chart_assoc/msg/BuoyDetectionArray"
+STATUS = "vision_chart_assoc/msg/MarkStatusArray"
 ZERO_QUATERNION = types.make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=0.0)
 ZERO_STAMP = types.make("builtin_interfaces/msg/Time", sec=0, nanosec=0)
 
@@ -135,9 +155,6 @@ class TestOneVessel:
         ("topic", "spoil", "words"),
         [
             ("imu", withhold, "imu: stale"),
-            ("fix", withhold, "fix: stale"),
-            ("fix", spoiling("latitude", math.nan), "fix: invalid: there is no fix"),
-            ("fix", spoiling("status.status", -1), "NO_FIX"),
             ("imu", spoiling("orientation", ZERO_QUATERNION), "imu: invalid: its quaternion"),
             ("imu", spoiling("header.stamp.sec", lambda sec: sec - 86_400), "imu: clocks: its stamps are 864"),
             ("image_raw", spoiling("data", lambda data: data[:1000]), "only 1000 bytes"),
@@ -149,6 +166,49 @@ class TestOneVessel:
         rig.wait(lambda: words in rig.message() and rig.results[-1].reason.startswith(topic.removesuffix("_raw")))
         assert [(result.valid, result.detections) for result in rig.next_results()] == [(False, ())] * 3
         assert words in rig.log.read_text()
+
+    @pytest.mark.parametrize(
+        ("spoil", "words"),
+        [
+            (withhold, "unusable"),
+            (spoiling("latitude", math.nan), "there is no fix"),
+            (spoiling("status.status", -1), "NO_FIX"),
+        ],
+    )
+    def test_the_same_marks_are_named_without_the_gnss_and_that_is_said(self, rig, spoil, words):
+        statuses = rig.listen("buoys/status", STATUS)
+        fixes = rig.listen("buoys/visual_fix", "sensor_msgs/msg/NavSatFix")
+        (before,) = rig.wait_for_results(lambda result: len(result.seen) >= 2)
+        rig.spoil["fix"] = spoil
+        rig.wait(lambda: rig.message().startswith("dead_reckoning") and words in rig.message())
+        assert rig.statuses["associator_node"].level == bytes([1])
+        for result in rig.wait_for_results(lambda result: result.valid and len(result.seen) >= 2, 3):
+            for each in before.seen[:2]:
+                assert iou(np.array(result.boxes[each.mark.id]), np.array(each.box)) > 0.5
+        status, *_ = rig.wait(lambda: [each for each in statuses if each.position_source == PositionSource.MARKS])
+        assert status.valid and not status.reason
+        fix, *_ = rig.wait(
+            lambda: [each for each in fixes if stamp_of(each) > stamp_of(status) and each.status.status == 0]
+        )
+        assert distance_m((fix.latitude, fix.longitude), rig.position) < 15
+        assert rig.facts()["position from"] == "marks" and words in rig.log.read_text()
+        rig.spoil = {}
+        rig.wait(lambda: statuses[-1].position_source == PositionSource.GNSS)
+
+    @pytest.mark.parametrize(("topic", "reason"), [("image_raw", "image: stale"), ("imu", "imu: stale")])
+    def test_no_verdict_outlives_its_inputs(self, rig, topic, reason):
+        statuses = rig.listen("buoys/status", STATUS)
+        fixes = rig.listen("buoys/visual_fix", "sensor_msgs/msg/NavSatFix")
+        rig.wait(lambda: statuses and statuses[-1].position_check == Agreement.AGREES and statuses[-1].marks)
+        rig.wait(lambda: fixes and fixes[-1].status.status == 0)
+        rig.spoil[topic] = withhold
+        rig.wait(lambda: reason in rig.message() and all(each.reason.startswith(reason) for each in statuses[-3:]))
+        latched = rig.listen("buoys/status", STATUS, LATCHED)
+        rig.wait(lambda: len(latched) >= 3)
+        for status in latched[:3]:
+            assert (status.valid, status.position_check, list(status.marks)) == (False, Agreement.UNCHECKED, [])
+        assert [fix.status.status for fix in fixes[-2:]] == [-1, -1]
+        assert (rig.facts()["position check"], rig.facts()["marks identified"]) == ("unchecked", "0 of 0")
 
     def test_the_rig_outlives_a_failed_publish_and_a_broken_test(self, rig, monkeypatch, caplog):
         def refuse(*_):
@@ -244,7 +304,7 @@ class TestOneVessel:
         )
 
     def test_what_the_tracker_knows_is_published(self, rig):
-        statuses = rig.listen("buoys/status", "vision_chart_assoc/msg/MarkStatusArray")
+        statuses = rig.listen("buoys/status", STATUS)
         biases = rig.listen("buoys/sensor_bias", "vision_chart_assoc/msg/SensorBias")
         obstacles = rig.listen("buoys/obstacles", "vision_chart_assoc/msg/ObstacleArray")
         fixes = rig.listen("buoys/visual_fix", "sensor_msgs/msg/NavSatFix")
@@ -257,44 +317,44 @@ class TestOneVessel:
         mask = decode_image(masks[-1])[..., 0]
         assert (mask[20, 480], mask[380, 200]) == (2, 1)
 
-    def test_a_reset_forgets_the_marks_and_the_biases(self, rig):
-        statuses = rig.listen("buoys/status", "vision_chart_assoc/msg/MarkStatusArray")
+    def test_a_reset_forgets_the_marks_and_the_biases(self, rig, shot):
+        statuses = rig.listen("buoys/status", STATUS)
         biases = rig.listen("buoys/sensor_bias", "vision_chart_assoc/msg/SensorBias")
         rig.wait(lambda: biases and biases[-1].heading_rad.determined)
         rig.wait(lambda: statuses and any(each.track_id for each in statuses[-1].marks))
+        with own_list(rig, Mark("absent", *ahead(shot, 60, -0.1), kind="buoy")) as send_own:
+            rig.wait(lambda: send_own() or "mark_missing: absent" in rig.message())
 
-        # While the frames are refused, nothing is learnt or forgotten, however long that lasts.
-        rig.spoil["camera_info"] = spoiling("height", 720)
-        (refused,) = rig.wait_for_results(lambda result: result.reason.startswith("camera_info"))
-        rig.wait(lambda: statuses and stamp_of(statuses[-1]) > refused.stamp_s)
-        assert any(each.track_id for each in statuses[-1].marks)
-        rig.wait(lambda: rig.send("buoys/reset", types.make("std_msgs/msg/Empty")) or not statuses[-1].marks)
-        rig.wait(lambda: "are reset" in rig.log.read_text())
+            # While the frames are refused, an alert stands and nothing else does, however long that lasts.
+            rig.spoil["camera_info"] = spoiling("height", 720)
+            (refused,) = rig.wait_for_results(lambda result: result.reason.startswith("camera_info"))
+            rig.wait(lambda: statuses and stamp_of(statuses[-1]) > refused.stamp_s)
+            assert [(each.buoy.id, each.status) for each in statuses[-1].marks] == [("absent", Status.MISSING)]
+            rig.wait(lambda: rig.send("buoys/reset", types.make("std_msgs/msg/Empty")) or not statuses[-1].marks)
+            rig.wait(lambda: "are reset" in rig.log.read_text())
 
-        # A blank picture teaches nothing, so the first bias is what the reset left.
-        rig.image = np.full_like(rig.image, 128)
-        blank_since_s = time.time()
-        rig.wait_for_results(lambda result: result.stamp_s > blank_since_s)
-        rig.spoil = {}
-        first, *_ = rig.wait(lambda: [each for each in biases if stamp_of(each) > blank_since_s])
-        assert not first.heading_rad.determined
-        assert first.pitch_rad.value == first.heading_rad.value == 0
+            # A blank picture teaches nothing, so the first bias is what the reset left.
+            rig.image = np.full_like(rig.image, 128)
+            blank_since_s = time.time()
+            rig.wait_for_results(lambda result: result.stamp_s > blank_since_s)
+            rig.spoil = {}
+            first, *_ = rig.wait(lambda: [each for each in biases if stamp_of(each) > blank_since_s])
+            assert not first.heading_rad.determined
+            assert first.pitch_rad.value == first.heading_rad.value == 0
 
     def test_ais_and_a_users_own_list_join_the_chart(self, rig, shot):
         lat, lon = ahead(shot, 300, 0.4)
         sentence = types.make("std_msgs/msg/String", data=report(name="WRECK", lat=lat, lon=lon, virtual_aid=True))
-        own = MarkList(
-            "mine", (Mark("m1", *ahead(shot, 60, -0.1), "My Mooring"), replace(shot.marks.marks[0], id="again"))
-        )
+        own = Mark("m1", *ahead(shot, 60, -0.1), "My Mooring"), replace(shot.marks.marks[0], id="again")
 
         def arrived():
             rig.send("nmea", sentence)
-            rig.send("chart/buoys", mark_list_message(types.make, own, 0))
-            time.sleep(0.2)
+            send_own()
             detections = rig.results[-1].detections
             return detections if {"WRECK", "My Mooring"} <= {each.mark.name for each in detections} else None
 
-        detections = rig.wait(arrived)
+        with own_list(rig, *own) as send_own:
+            detections = rig.wait(arrived)
         statuses = {each.mark.name: each.status for each in detections}
         assert (statuses["WRECK"], statuses["My Mooring"]) == (Status.VIRTUAL, Status.UNSEEN)
         assert [each.mark.name for each in detections].count(shot.marks.marks[0].name) == 1
@@ -326,6 +386,23 @@ def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(sh
         assert all("NED" in result.reason and not result.detections for result in rig.next_results())
         rig.course_rad = 0.0
         rig.wait(lambda: rig.facts()["heading convention"] == "verified" and rig.results[-1].valid)
+
+
+def test_with_tracking_off_nothing_is_named_without_a_fix(shot, chart, tmp_path):
+    config = tmp_path / "untracked.yaml"
+    config.write_text("cameras: {bow: {height_m: 3.5, pitch_deg: 3.6, yaw_deg: 1}}\ntracking: {enabled: false}")
+    with launched(shot, tmp_path / "nodes.log", config=str(config), chart=str(chart)) as rig:
+        for spoil, words in (
+            (withhold, "fix: stale"),
+            (spoiling("latitude", math.nan), "fix: invalid: there is no fix"),
+            (spoiling("status.status", -1), "NO_FIX"),
+        ):
+            rig.mend()
+            rig.wait_healthy()
+            rig.spoil["fix"] = spoil
+            rig.wait(lambda words=words: words in rig.message() and rig.results[-1].reason.startswith("fix"))
+            assert [(result.valid, result.detections) for result in rig.next_results()] == [(False, ())] * 3
+            assert words in rig.log.read_text()
 
 
 def test_two_cameras_share_one_chart_and_its_ais_feed(shot, chart, tmp_path):

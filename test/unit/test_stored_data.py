@@ -246,6 +246,13 @@ def test_every_message_is_read_with_its_values(stored, tmp_path, form, topic):
     assert_holds([message for _, _, message in bag.messages([topic])], OUTPUTS[topic], topic)
 
 
+def test_a_status_of_version_1_reads_as_valid_and_from_the_gnss(stored):
+    statuses = [message for _, _, message in Bag(stored / "outputs").messages(["/buoys/status"])]
+    assert [(each.valid, each.reason, each.position_source == each.SOURCE_GNSS) for each in statuses] == [
+        (True, "", True)
+    ] * 2
+
+
 def test_stored_messages_become_marks_and_results(stored):
     bag = Bag(stored / "outputs")
     (marks,) = (read_mark_list(message) for _, _, message in bag.messages(["/chart/buoys"]))

@@ -27,6 +27,9 @@ def add_commands(commands: options.Commands) -> None:
     extract_parser.add_argument(
         "--coco", type=Path, metavar="FILE", help="in place of INPUT: take corrected boxes into DIR/labels"
     )
+    migrate_parser = options.command(commands, "migrate", migrate)
+    migrate_parser.add_argument("bag", type=Path, metavar="BAG", help="it is only read")
+    migrate_parser.add_argument("--out", type=Path, required=True, metavar="NEW", help="a new folder for the copy")
 
 
 def replay(arguments: argparse.Namespace) -> None:
@@ -61,6 +64,14 @@ def doctor(arguments: argparse.Namespace) -> None:
     print("\n".join(lines))
     if not healthy:
         raise InputError(f"{arguments.input} has errors in its inputs.")
+
+
+def migrate(arguments: argparse.Namespace) -> None:
+    """Copy a bag with this package's messages brought up to date, for `ros2 bag play`. Every topic is kept."""
+    from vision_chart_assoc.recordings import migration
+
+    counts = migration.migrate(arguments.bag, arguments.out)
+    print(f"{sum(counts.values())} messages on {len(counts)} topics written to {arguments.out}")
 
 
 def extract(arguments: argparse.Namespace) -> None:

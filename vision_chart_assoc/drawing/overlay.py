@@ -21,7 +21,7 @@ from vision_chart_assoc.drawing.style import (
 )
 from vision_chart_assoc.drawing.top_view import draw_top_view
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.results import ALERTS, Agreement, Detection, FrameResult, Object, Status
+from vision_chart_assoc.results import ALERTS, Agreement, Detection, FrameResult, Object, PositionSource, Status
 
 _OUTWARDS = np.array([-1, -1, 1, 1])
 """Added to a box's left, top, right and bottom, it grows the box by a pixel."""
@@ -35,6 +35,10 @@ _DISAGREEMENTS = {
     Agreement.COMPASS_WRONG: "COMPASS DISAGREES WITH THE MARKS",
     Agreement.CANNOT_TELL: "THE MARKS DO NOT FIT THE CHART",
 }
+_SOURCES = {
+    PositionSource.MARKS: "POSITION BY THE MARKS, NOT THE GNSS",
+    PositionSource.DEAD_RECKONING: "POSITION BY DEAD RECKONING",
+}
 
 
 def draw_overlay(frame: np.ndarray, result: FrameResult, width: int | None = None) -> np.ndarray:
@@ -44,6 +48,8 @@ def draw_overlay(frame: np.ndarray, result: FrameResult, width: int | None = Non
     size = np.array(image.shape[1::-1], float)
     scale = max(0.8, size[0] / 1000)
     if not result.valid:
+        if result.has_bearings:
+            _draw_objects(image, result, zoom, scale)
         _draw_alarm(image, result.reason, scale)
         return image
 
@@ -53,9 +59,7 @@ def draw_overlay(frame: np.ndarray, result: FrameResult, width: int | None = Non
     summary = _summary(result, scale)
     summary.draw(image, np.zeros(2))
 
-    for objects, colour in ((result.unnamed, GREY), (result.obstacles, CRAFT)):
-        for each in objects:
-            _draw_corners(image, np.array(each.box) * zoom + 2 * _OUTWARDS * scale, colour, scale)
+    _draw_objects(image, result, zoom, scale)
     boxless = [each for each in result.detections if not each.has_box]
     unseen = sorted(boxless, key=_alerts_first)[:_MOST_UNSEEN]
     uncharted = [each for each in result.unnamed if each.uncharted]
@@ -76,6 +80,12 @@ def _alerts_first(thing: Detection | Object) -> bool:
     return isinstance(thing, Detection) and thing.status not in ALERTS
 
 
+def _draw_objects(image: np.ndarray, result: FrameResult, zoom: float, scale: float) -> None:
+    for objects, colour in ((result.unnamed, GREY), (result.obstacles, CRAFT)):
+        for each in objects:
+            _draw_corners(image, np.array(each.box) * zoom + 2 * _OUTWARDS * scale, colour, scale)
+
+
 def _draw_alarm(image: np.ndarray, reason: str, scale: float) -> None:
     columns = max(10, int(image.shape[1] / scale / 10))
     lines = ["NO MARKS ARE BEING NAMED", *textwrap.wrap(anyascii(reason), columns)]
@@ -87,6 +97,8 @@ def _summary(result: FrameResult, scale: float) -> Label:
     lines = [(f"{len(result.seen)} of {len(physical)} charted marks identified", WHITE)]
     if result.check.agreement in _DISAGREEMENTS:
         lines.append((_DISAGREEMENTS[result.check.agreement], WARNING))
+    if result.check.source in _SOURCES:
+        lines.append((_SOURCES[result.check.source], WARNING))
     return Label(lines, scale)
 
 

@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import zstandard
-from rosbags.serde import SerdeError
 
+from vision_chart_assoc.recordings.old_formats import UNDECODABLE, deserialise
 from vision_chart_assoc.recordings.recording import Arrival, Topic
 from vision_chart_assoc.recordings.storage import Mcap, Raw, Ros1, Sqlite
-from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -29,7 +28,9 @@ class Bag:
             raise InputError(f"{path} does not exist.")
         self.path = path.parent if path.name == "metadata.yaml" else path
         self._unpacked = tempfile.TemporaryDirectory()
-        self._files = [_FORMATS[_format(file)](self._plain(file)) for file in _bag_files(self.path)]
+        self.files = [self._plain(file) for file in _bag_files(self.path)]
+        """In order, and unpacked."""
+        self._files = [_FORMATS[file.suffix](file) for file in self.files]
         self.topics: dict[str, Topic] = {}
         for file in self._files:
             for name, topic in file.topics.items():
@@ -49,8 +50,8 @@ class Bag:
         undecodable = set()
         for topic, time_ns, data in self.raw_messages(topics):
             try:
-                message = typestore().deserialize_cdr(data, self.topics[topic].type)
-            except (SerdeError, ValueError, IndexError, AssertionError):
+                message = deserialise(data, self.topics[topic].type)
+            except UNDECODABLE:
                 if topic not in undecodable:
                     undecodable.add(topic)
                     _log.warning("Messages on %s that are not a valid %s are skipped.", topic, self.topics[topic].type)

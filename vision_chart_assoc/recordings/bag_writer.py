@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from rosbags import interfaces
 from rosbags.rosbag2 import Writer
@@ -13,7 +13,7 @@ from vision_chart_assoc.recordings.types import serialise, typestore
 _LATCHED_TOPICS = ("/tf_static", "/chart/buoys")
 _FOREVER = interfaces.QosTime(9223372036, 854775807)
 # Humble cannot parse version 9's way of writing QoS, and has no MCAP plug-in by default.
-_VERSION = 8
+VERSION: Final = 8
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def writing_bag(folder: Path) -> Iterator[Callable[[str, float, Any], None]]:
             )
         writer.write(connections[topic], round(time_s * 1e6) * 1000, serialise(message))
 
-    with Writer(folder, version=_VERSION) as writer:  # type: ignore[arg-type]
+    with Writer(folder, version=VERSION) as writer:
         yield write
 
 

@@ -20,6 +20,8 @@ def result_record(result: FrameResult) -> dict[str, Any]:
         "alerts": [_record(each) for each in result.reports if each.status in ALERTS],
         "sensor_bias": asdict(result.bias) if result.bias else None,
         "position_check": check.agreement.name.lower(),
+        "position_source": check.source.name.lower(),
+        "camera": result.camera.name.lower(),
         "visual_fix": _known(check.position),
         "visual_fix_covariance": _known(check.covariance),
     }

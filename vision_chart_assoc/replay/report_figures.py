@@ -65,7 +65,9 @@ def timelines(timeline: Timeline) -> str:
     """One panel for the alerts, one for each bias and for the visual fix if there was tracking, and the latency."""
     moments = timeline.moments
     times_s = [each.time_s for each in moments]
-    alerts = [(title, intervals) for (_, title), intervals in timeline.alerts.items()][:_MOST_ALERTS]
+    # Those with no mark's id are about the sensors. They go first, so that no number of marks crowds them out.
+    keys = sorted(timeline.alerts, key=lambda key: bool(key[0]))[:_MOST_ALERTS]
+    alerts = [(title, timeline.alerts[mark_id, title]) for mark_id, title in keys]
     tracked = moments[0].bias is not None
     biases = _BIASES if tracked else {}
     curves = {"Visual fix from GNSS (m)": [each.from_gnss_m for each in moments]} if tracked else {}

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from vision_chart_assoc.diagnostics.alerts import position_alert
+from vision_chart_assoc.diagnostics.alerts import camera_alert, position_alert
 from vision_chart_assoc.geometry import boxes as box
-from vision_chart_assoc.results import ALERTS, FrameResult, SensorBias
+from vision_chart_assoc.results import ALERTS, FrameResult, PositionSource, SensorBias
 from vision_chart_assoc.sensors.inputs import Observation
 
 _MOST_MOMENTS = 2000
 _CROP_PX = 96
+_SOURCES = {
+    PositionSource.MARKS: "position by the marks, not the GNSS",
+    PositionSource.DEAD_RECKONING: "position by dead reckoning",
+}
 
 
 @dataclass(frozen=True)
@@ -97,11 +101,13 @@ class Timeline:
 
 def _standing_alerts(result: FrameResult) -> list[tuple[str, str]]:
     """The mark's id, if it is about one, and the title."""
-    if not result.valid:
-        return [("", "inputs not valid")]
     alerts = [
         (each.mark.id, f"{each.mark.label}: {each.status.words}") for each in result.reports if each.status in ALERTS
     ]
-    if finding := position_alert(result):
-        alerts.append(("", finding.key.replace("_", " ")))
+    findings = camera_alert(result.camera), position_alert(result)
+    alerts += [("", each.key.replace("_", " ")) for each in findings if each]
+    if result.check.source in _SOURCES:
+        alerts.append(("", _SOURCES[result.check.source]))
+    if not result.valid:
+        alerts.append(("", "inputs not valid"))
     return alerts

@@ -9,16 +9,18 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy
 
 from vision_chart_assoc.diagnostics.findings import Fault, Finding
-from vision_chart_assoc.messages import stamp_of
+from vision_chart_assoc.messages import header, read_named_ids, stamp_of
 from vision_chart_assoc.pipeline import Pipeline
-from vision_chart_assoc.results import FrameResult, Status
+from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
-from vision_chart_assoc.ros.base_node import BaseNode, message_type, run
+from vision_chart_assoc.ros.base_node import BaseNode, make, message_type, run
 from vision_chart_assoc.ros.frame_loss import FrameLoss
 from vision_chart_assoc.ros.outputs import Outputs
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 _SILENT = (Fault.MISSING, Fault.STALE)
+_RESULT_STANDS_S = 1.6
+"""With the wait for the next tick, a result is withdrawn within 2 s of its frame."""
 
 
 class AssociatorNode(BaseNode):
@@ -28,6 +30,8 @@ class AssociatorNode(BaseNode):
         self._pipeline = Pipeline(self.config, camera)
         self._pending_frame: tuple[Any, float] | None = None
         """The newest unprocessed image message, and when it arrived."""
+        self._frame_arrived_s: float | None = None
+        self._frame_id = ""
         self._loss = FrameLoss()
         self._crash = ""
         self._result = FrameResult(0.0)
@@ -38,9 +42,9 @@ class AssociatorNode(BaseNode):
         self._outputs = Outputs(self, prefix)
         self.create_subscription(message_type("std_msgs/msg/Empty"), f"{prefix}/reset", self._reset, 1)
         for other in self.config.cameras.keys() - {camera}:
-            status_type = message_type("vision_chart_assoc/msg/MarkStatusArray")
-            status_topic = f"{self.config.output_prefix(other)}/status"
-            self.create_subscription(status_type, status_topic, self._receive_other_camera, 1)
+            detections_topic = f"{self.config.output_prefix(other)}/detections"
+            self.create_subscription(self._outputs.detections.msg_type, detections_topic, self._receive_other_camera, 1)
+        self.ticks.append(self._check_for_frames)
         topics = configured_topics(self.config, camera)
         self._inputs: dict[Role, AdaptiveSubscription] = {
             role: AdaptiveSubscription(self, role, topics[role], partial(self._receive, role))
@@ -63,7 +67,7 @@ class AssociatorNode(BaseNode):
             if not self._crash:
                 self.get_logger().error(traceback.format_exc())
             self._crash = repr(error)
-            self._result = FrameResult(stamp_of(frame), str(Finding(Fault.CRASH, Role.IMAGE, self._crash)))
+            self._result = self._pipeline.invalidate(stamp_of(frame), Finding(Fault.CRASH, Role.IMAGE, self._crash))
         self._outputs.publish(self._result, frame.header, arrived_s, self._pipeline.mask)
         self._busy_s = time.perf_counter() - began_s
         self._processed += 1
@@ -94,19 +98,32 @@ class AssociatorNode(BaseNode):
             "marks identified": f"{len(self._result.seen)} of {len(self._result.detections)}",
         }
 
+    def _check_for_frames(self) -> None:
+        """The status is latched, and would otherwise go on saying what the last frame showed."""
+        now_s = self.now_s()
+        if self._frame_arrived_s is None:
+            cause = Finding(Fault.MISSING, Role.IMAGE, "nothing has arrived")
+        else:
+            silent_s = abs(now_s - self._frame_arrived_s)
+            if silent_s <= _RESULT_STANDS_S:
+                return
+            cause = Finding(Fault.STALE, Role.IMAGE, f"nothing has arrived for {silent_s:.0f} s")
+        self._result = self._pipeline.invalidate(now_s, cause)
+        self._outputs.publish_status(self._result, header(make, now_s, self._frame_id), now_s)
+
     def _reset(self, _: Any) -> None:
         self._pipeline.reset()
         self.get_logger().info("The tracks, the biases and the alerts are reset.")
 
-    def _receive_other_camera(self, status: Any) -> None:
-        self._pipeline.seen_elsewhere(
-            each.buoy.id for each in status.marks if each.status in (Status.SEEN, Status.OFF_STATION)
-        )
+    def _receive_other_camera(self, detections: Any) -> None:
+        self._pipeline.seen_elsewhere(read_named_ids(detections))
 
     def _receive(self, role: Role, message: Any) -> None:
         now_s = self.now_s()
         if role is Role.IMAGE:
             self._pending_frame = message, now_s
+            self._frame_arrived_s = now_s
+            self._frame_id = message.header.frame_id
             return
         if role is Role.CAMERA_INFO:
             self._loss.add_camera_info(now_s)

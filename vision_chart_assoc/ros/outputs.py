@@ -8,7 +8,7 @@ import numpy as np
 from rclpy.node import Node
 
 from vision_chart_assoc import messages
-from vision_chart_assoc.results import FrameResult
+from vision_chart_assoc.results import ALERTS, FrameResult
 from vision_chart_assoc.ros.base_node import LATCHED, make, message_type
 from vision_chart_assoc.ros.standard_messages import detection_2d_array, image_message
 
@@ -30,19 +30,28 @@ class Outputs:
         self._detections_2d = publisher("detections_2d", "vision_msgs/msg/Detection2DArray")
         self._mask = publisher("mask", "sensor_msgs/msg/Image", 1)
         self._status_sent_s = -math.inf
+        self._verdict_sent: object = None
 
     def publish(self, result: FrameResult, header: Any, now_s: float, mask: Callable[[], np.ndarray | None]) -> None:
         self.detections.publish(messages.result_message(make, result, header))
         self._obstacles.publish(messages.obstacles_message(make, result, header))
         if self._detections_2d and self._detections_2d.get_subscription_count():
             self._detections_2d.publish(detection_2d_array(result, header))
-        if abs(now_s - self._status_sent_s) > _STATUS_PERIOD_S:
-            self._status_sent_s = now_s
-            self._status.publish(messages.status_message(make, result, header))
-            self._fix.publish(messages.visual_fix_message(make, result, header))
-            if result.bias:
-                self._bias.publish(messages.bias_message(make, result.bias, header))
+        self.publish_status(result, header, now_s)
         if self._mask.get_subscription_count():
             segmentation = mask()
             if segmentation is not None:
                 self._mask.publish(image_message(segmentation, header))
+
+    def publish_status(self, result: FrameResult, header: Any, now_s: float) -> None:
+        """About twice a second, and at once if the verdict has changed."""
+        alerts = {(each.mark.id, each.status) for each in result.reports if each.status in ALERTS}
+        verdict = result.valid, result.check.agreement, result.check.source, alerts
+        if verdict == self._verdict_sent and abs(now_s - self._status_sent_s) <= _STATUS_PERIOD_S:
+            return
+        self._verdict_sent = verdict
+        self._status_sent_s = now_s
+        self._status.publish(messages.status_message(make, result, header))
+        self._fix.publish(messages.visual_fix_message(make, result, header))
+        if result.bias:
+            self._bias.publish(messages.bias_message(make, result.bias, header))

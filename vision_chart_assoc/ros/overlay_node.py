@@ -14,7 +14,7 @@ from visualization_msgs.msg import MarkerArray
 from vision_chart_assoc.diagnostics.findings import Finding, UnusableError
 from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.messages import read_objects, read_result, stamp_of
-from vision_chart_assoc.results import Agreement, FrameResult, PositionCheck
+from vision_chart_assoc.results import Agreement, FrameResult, PositionCheck, PositionSource
 from vision_chart_assoc.ros import standard_messages
 from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
 from vision_chart_assoc.ros.base_node import BaseNode, message_type, run
@@ -80,14 +80,16 @@ class OverlayNode(BaseNode):
         """The obstacles come just after their detections, so those of the frame before may have to do."""
         stamp_s = stamp_of(detections)
         nearest = min(self._obstacles, key=lambda each: abs(stamp_of(each) - stamp_s), default=None)
-        obstacles = nearest.obstacles if nearest and abs(stamp_of(nearest) - stamp_s) < _SAME_MOMENT_S else ()
-        return replace(read_result(detections), obstacles=read_objects(obstacles), check=self._check)
+        result = replace(read_result(detections), check=self._check)
+        if nearest is None or abs(stamp_of(nearest) - stamp_s) >= _SAME_MOMENT_S:
+            return result
+        return replace(result, obstacles=read_objects(nearest.obstacles), has_bearings=nearest.valid)
 
     def _receive_obstacles(self, obstacles: Any) -> None:
         self._obstacles.append(obstacles)
 
     def _receive_status(self, status: Any) -> None:
-        self._check = PositionCheck(Agreement(status.position_check))
+        self._check = PositionCheck(Agreement(status.position_check), source=PositionSource(status.position_source))
 
     def _receive_detections(self, detections: Any) -> None:
         self._to_mark = detections
