@@ -39,7 +39,9 @@ _SAME_OBJECT_IOU = 0.1
 _UNCHARTED_SHARE = 0.12
 _ABSENT_SHARE = 0.2
 _RIGHT, _ANOTHER_MARK, _UNCHARTED, _NO_MARK = range(4)
-_FUSION_ALONE = np.array([[0, 0, 0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 1, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0]])
+_FUSION_ALONE = np.array(
+    [[0, 0, 0, 0, 0, 0, 0, 0, 0.5, 0.5], [0, 0, 0, 0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0, 0]]
+)
 _PULL = 0.1
 """Towards the fusion transformer's own answers. It learnt from far more varied scenes than these voyages."""
 

@@ -125,7 +125,7 @@ class PositionCheck:
     agreement: Agreement = Agreement.UNCHECKED
     marks: int = 0
     position: tuple[float, ...] = NOWHERE[:2]
-    """Of the camera, by the marks alone."""
+    """Of the camera: by the marks with no GNSS, and carried on by dead reckoning while `marks` is zero."""
     covariance: tuple[float, ...] = NOWHERE
     from_gnss_m: float = math.nan
     source: PositionSource = PositionSource.NONE

@@ -116,7 +116,7 @@ class ChartConfig:
 @dataclass(frozen=True)
 class TrackingConfig:
     enabled: bool = _setting(True, "Off, each frame is judged alone: no tracks, biases, alerts or position check.")
-    feedback: bool = _setting(True, "Correct the sensors by the estimated biases. Off, they are only published.")
+    feedback: bool = _setting(True, "Correct each mark's range, bearing and predicted pixel by the estimated biases.")
     station_radius_m: float = _setting(
         30.0, "A mark found farther from its charted place, plus twice its `accuracy_m`, is off station.", (10, 500)
     )

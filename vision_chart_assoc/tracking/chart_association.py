@@ -6,32 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision_chart_assoc.association.horizon_model import MOST_QUERIES
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.detection.appearance import traits, typical_height_m
-from vision_chart_assoc.geometry.attitude import wrap
+from vision_chart_assoc.detection.appearance import traits
 from vision_chart_assoc.tracking import kalman, state
-from vision_chart_assoc.tracking.looks import mark_logit, trait_odds
+from vision_chart_assoc.tracking.association_inputs import as_charted, as_sights, marks_about, most_telling_first
+from vision_chart_assoc.tracking.looks import mark_logit
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.navigation import NavigationFilter
-from vision_chart_assoc.tracking.noise import BOX_NOISE, MARK_PRIOR, station_sd_m
-from vision_chart_assoc.tracking.pair_odds import SCENE, Charted, FieldOfView, PairModel, Sights
+from vision_chart_assoc.tracking.noise import BOX_NOISE
+from vision_chart_assoc.tracking.pair_odds import SCENE, FieldOfView, PairModel
 from vision_chart_assoc.tracking.registration import Priors, Registration, register
-from vision_chart_assoc.tracking.tracks import (
-    AZIMUTH,
-    HEADING_ERROR,
-    INVERSE_RANGE,
-    MOVING,
-    apparent_azimuth_rad,
-    is_confirmed,
-    mixture,
-)
 from vision_chart_assoc.util.probability import sigmoid
 
-_RECENT_S = 3.0
-_FAINTEST_LOGIT = -5.0
-_SMALLEST_PX = 2.0
 _NEGLIGIBLE = 1e-5
 _SAME_POSE = 14.0
 """A squared Mahalanobis distance: 99.7% for three dimensions."""
@@ -52,12 +39,11 @@ class DoubtModel:
     gnss: tuple[tuple[float, float], ...] = ((60.0, 0.3), (500.0, 0.08))
     compass: tuple[tuple[float, float], ...] = ((math.radians(5), 0.2), (math.radians(25), 0.07))
     """Standard deviations of the error, each with its share. What is left of 1 is "none of these"."""
-    range_share: float = 0.08
-    """What the camera's height and the vessel's speed add to the error of a track's range."""
     search_every_s: float = 3.0
     """While the marks fit beyond doubt, the alternatives are tried only this often."""
     searched_m: float = 1000.0
     adopt_from: float = 0.98
+    """The probability at which the navigation filter starts again from an alternative."""
 
 
 DOUBT = DoubtModel()
@@ -114,10 +100,13 @@ class ChartAssociator:
         """A fault can come unnoticed only when the picture does not follow from the last: see `FrameAssociation`."""
         share = -math.expm1(-elapsed_s / DOUBT.memory_s)
         onset = DOUBT.odds * math.exp(min(-continuity, 30.0))
-        self.raise_doubt(self.doubt_odds * (1 - share) + onset * share, at_least=False)
+        self._set_doubt(self.doubt_odds * (1 - share) + onset * share)
 
-    def raise_doubt(self, odds: float = DOUBT.most_odds, at_least: bool = True) -> None:
-        odds = max(odds, self.doubt_odds) if at_least else odds
+    def raise_doubt(self) -> None:
+        """Something has happened that the navigation filter may not have followed."""
+        self._set_doubt(DOUBT.most_odds)
+
+    def _set_doubt(self, odds: float) -> None:
         self.doubt_odds = min(max(odds, DOUBT.least_odds), DOUBT.most_odds)
 
     def associate(
@@ -131,10 +120,10 @@ class ChartAssociator:
         elapsed_s: float,
     ) -> ChartAssociation:
         at = measurements.at
-        rows = _most_telling_first(measurements, rows)
+        rows = most_telling_first(measurements, rows)
         is_due = at.stamp_s - self._searched_s >= DOUBT.search_every_s or not self.is_settled
         searching = is_due and len(rows) > 0
-        marks, places = _marks_about(measurements, navigation, index, DOUBT.searched_m if searching else 0.0)
+        marks, places = marks_about(measurements, navigation, index, DOUBT.searched_m if searching else 0.0)
         if not len(rows) or not marks:
             self._trust = 0.0
             nothing = np.zeros((len(rows), len(marks)))
@@ -144,16 +133,9 @@ class ChartAssociator:
         if searching:
             self._searched_s = at.stamp_s
 
-        chart = Charted(
-            places,
-            np.square([station_sd_m(mark) for mark in marks]),
-            np.log([typical_height_m(mark) for mark in marks]),
-            np.array([MARK_PRIOR.log_height_sd(mark) for mark in marks]),
-            np.array([SCENE.adrift_beacon if mark.kind == "beacon" else SCENE.adrift_buoy for mark in marks]),
-            np.array([absent(mark.id) for mark in marks]),
-        )
         view = FieldOfView(measurements.middle_rad, measurements.half_view_rad, at.view.camera.fy)
-        sights = _sights(measurements, rows, np.array([traits(mark) for mark in marks]))
+        chart = as_charted(marks, places, absent)
+        sights = as_sights(measurements, rows, np.array([traits(mark) for mark in marks]))
         in_view = {mark.id for mark in measurements.queries.marks}
         priors = self._priors(navigation, in_view, applied_heading_rad, at.time_s, searching, at.fix is not None)
         found = register(PairModel(sights, chart, view), priors)
@@ -164,7 +146,7 @@ class ChartAssociator:
         spread = found.covariances + navigation.covariance[leader, state.POSE, state.POSE]
         apart2 = kalman.mahalanobis2(found.poses - navigation.mean[leader, state.POSE], np.linalg.inv(spread))
         agrees = apart2 < _SAME_POSE
-        agrees &= ~found.is_alternative | (found.on_station.sum(axis=(1, 2)) > 1.5)
+        agrees &= ~found.is_alternative | (_rests_on_several(found))
         self._trust = float(found.weights[agrees].sum())
         speed_m_s = math.hypot(*navigation.mean[leader, state.VELOCITY])
         self._absorb(float(found.weights[agrees | ~found.is_alternative].sum()), speed_m_s * elapsed_s)
@@ -179,7 +161,7 @@ class ChartAssociator:
         """The evidence in view is counted afresh each time, so it is kept only as fast as it passes out of view."""
         posterior_odds = (1 - believed + 1e-9) / (believed + 1e-9)
         share = min(1.0, sailed_m / DOUBT.renewal_m)
-        self.raise_doubt(self.doubt_odds * (posterior_odds / self.doubt_odds) ** share, at_least=False)
+        self._set_doubt(self.doubt_odds * (posterior_odds / self.doubt_odds) ** share)
 
     def _priors(
         self,
@@ -192,13 +174,16 @@ class ChartAssociator:
     ) -> Priors:
         mean, covariance, log_weights = navigation.without_chart(in_view)
         parts = _distinct(mean[:, state.POSE], covariance[:, state.POSE, state.POSE], np.exp(log_weights))
-        believed, left = len(parts), 1.0
+        believed = len(parts)
+        left = 1.0
         if searching:
             leader, stated = navigation.leader, navigation.stated
-            place = navigation.fix_place(time_s) if has_fix else complex(*mean[leader, state.POSITION])
-            place_m = (
-                navigation.gnss_sd_m if has_fix else math.sqrt(covariance[leader, 0, 0] + covariance[leader, 1, 1])
-            )
+            if has_fix:
+                place = navigation.fix_place(time_s)
+                place_m = navigation.gnss_sd_m
+            else:
+                place = complex(*mean[leader, state.POSITION])
+                place_m = math.sqrt(covariance[leader, state.POSITION, state.POSITION].trace())
             alternatives = [(place_m, stated.heading_rad, DOUBT.as_stated_share)]
             alternatives += [(math.hypot(sd_m, place_m), stated.heading_rad, share) for sd_m, share in DOUBT.gnss]
             alternatives += [(place_m, sd_rad, share) for sd_rad, share in DOUBT.compass]
@@ -210,12 +195,15 @@ class ChartAssociator:
         means[:, state.HEADING] -= applied_heading_rad
         covariances += np.diag([1.0, 1.0, BOX_NOISE.lens_rad]) ** 2
         is_alternative = np.arange(len(parts)) >= believed
-        void = is_alternative & (
-            covariances[:, state.HEADING, state.HEADING] > (2 * navigation.stated.heading_rad) ** 2
-        )
-        return Priors(
-            means, covariances, np.log(weights), is_alternative, void.astype(int), math.log(left * self.doubt_odds)
-        )
+        heading_sd_rad = np.sqrt(covariances[:, state.HEADING, state.HEADING])
+        void = is_alternative & (heading_sd_rad > 2 * navigation.stated.heading_rad)
+        log_none = math.log(left * self.doubt_odds)
+        return Priors(means, covariances, np.log(weights), is_alternative, void.astype(int), log_none)
+
+
+def _rests_on_several(found: Registration) -> np.ndarray:
+    """For each solution. Any one mark can be made to fit, by some error of the compass or the GNSS."""
+    return found.on_station.sum(axis=(1, 2)) > 1.5
 
 
 def _uncharted_share(rows: np.ndarray) -> np.ndarray:
@@ -242,54 +230,5 @@ def _best_alternative(found: Registration, agrees: np.ndarray) -> Alternative | 
     best = int(np.argmax(np.where(agrees, -1, found.weights)))
     spread = found.covariances + found.covariances[best]
     alike = kalman.mahalanobis2(found.poses - found.poses[best], np.linalg.inv(spread)) < _SAME_POSE
-    alike &= found.on_station.sum(axis=(1, 2)) > 1.5
+    alike &= _rests_on_several(found)
     return Alternative(float(found.weights[alike & ~agrees].sum()), found.poses[best], found.covariances[best])
-
-
-def _most_telling_first(measurements: FrameMeasurements, rows: np.ndarray) -> np.ndarray:
-    """Of the tracks that could be marks in view."""
-    rows = rows[is_confirmed(rows) & ~rows["is_craft"]]
-    logits = mark_logit(rows)
-    is_recent = (measurements.at.stamp_s - rows["seen_s"] < _RECENT_S) | (rows["misses"] < 2)
-    chosen = is_recent & (logits > _FAINTEST_LOGIT) & (measurements.inside_rad(apparent_azimuth_rad(rows)) > -0.02)
-    telling = np.minimum(logits, 3) + 1.5 * np.log(rows["size_px"][:, 1])
-    return rows[chosen][np.argsort(-telling[chosen])]
-
-
-def _marks_about(
-    measurements: FrameMeasurements, navigation: NavigationFilter, index: MarkIndex, searched_m: float
-) -> tuple[list[Mark], np.ndarray]:
-    """The physical marks that could be in view if the camera were `searched_m` from where it is thought to be."""
-    at = measurements.at
-    focal_px = at.view.camera.fy
-    marks = [
-        mark for mark in index.near(at.lat, at.lon, 2 * focal_px + searched_m)[: 8 * MOST_QUERIES] if not mark.virtual
-    ]
-    if not marks:
-        return [], np.empty(0, complex)
-    places = navigation.local([mark.position for mark in marks])
-    sights = places - complex(*navigation.mean[navigation.leader, state.POSITION])
-    slack_m = searched_m + 100 + 3 * math.sqrt(navigation.covariance[navigation.leader, :2, :2].trace())
-    outside_m = -np.maximum(measurements.inside_rad(np.angle(sights)) + 0.1, -1.5) * abs(sights)
-    heights_m = np.array([typical_height_m(mark) for mark in marks])
-    worth = np.flatnonzero((outside_m < slack_m) & (heights_m * focal_px > _SMALLEST_PX * (abs(sights) - slack_m)))
-    worth = worth[np.argsort(outside_m[worth] > 30, kind="stable")[:MOST_QUERIES]]
-    return [marks[row] for row in worth.tolist()], places[worth]
-
-
-def _sights(measurements: FrameMeasurements, rows: np.ndarray, charted_traits: np.ndarray) -> Sights:
-    mean, covariance = mixture(rows)
-    azimuth_rad = mean[:, AZIMUTH] + mean[:, HEADING_ERROR]
-    azimuth_rad2 = covariance[:, [AZIMUTH, HEADING_ERROR]][:, :, [AZIMUTH, HEADING_ERROR]].sum(axis=(1, 2))
-    azimuth_rad2 += BOX_NOISE.lens_rad2(wrap(azimuth_rad - measurements.middle_rad))
-    inverse_range = np.column_stack([mean[:, INVERSE_RANGE], rows["mean"][:, MOVING, INVERSE_RANGE]])
-    variance = [each[:, INVERSE_RANGE, INVERSE_RANGE] for each in (covariance, rows["covariance"][:, MOVING])]
-    return Sights(
-        azimuth_rad,
-        azimuth_rad2,
-        inverse_range,
-        np.column_stack(variance) + (DOUBT.range_share * inverse_range) ** 2,
-        np.log(rows["size_px"][:, 1]),
-        np.exp(-mark_logit(rows)),
-        trait_odds(rows, charted_traits),
-    )

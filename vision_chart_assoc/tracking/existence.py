@@ -1,7 +1,7 @@
 """An existence filter for each mark in view: is it at its place?
 
-It is a Bernoulli filter. A mark that is missed once tends to be missed again, because it is small or dull, so the filter
-also carries how conspicuous the mark is.
+It is a Bernoulli filter. A mark that is missed once tends to be missed again, because it is small or dull, so the
+filter also carries how conspicuous the mark is.
 """
 
 import math
@@ -28,10 +28,13 @@ class ExistenceModel:
     absent: float = 0.01
     """Before the mark has been looked for."""
     after_withdrawal: float = 0.1
+    """When what was named as it has proved not to be at its place."""
     vanish_hz: float = 1e-5
     return_hz: float = 1e-4
     look_s: float = 2.0
     """Looks that are this far apart are independent."""
+    open_shares: tuple[float, float] = (0.7, 0.9)
+    """Of a mark's possible places that are open water: a look counts for nothing at the first, fully at the second."""
     benefit: float = 4.0
     """A doubtful box is this many times likelier to be the mark than the fusion transformer thinks."""
     least_answer: float = 0.05
@@ -77,17 +80,18 @@ class Existence:
         claimed: Mapping[str, float],
         adrift_ids: Collection[str],
         pose_sd: tuple[float, float],
-        weight: float,
+        is_sound: bool,
         elapsed_s: float,
     ) -> None:
-        """`claimed` is the probability that each mark has a track at its place. With a `weight` of 0 nothing is learnt."""
+        """`claimed` is the probability that each mark has a track at its place. Unsound sensors teach nothing."""
         queries = measurements.queries
         range_m = np.maximum(queries.range_m, 1)
         heights_m = np.array([typical_height_m(mark) for mark in queries.marks])
         log_height_px = np.log(heights_m * measurements.at.view.camera.fy / range_m)
         rows = np.flatnonzero(queries.physical() & (log_height_px > math.log(DETECTION.half_px)))
         if not len(rows) or not measurements.segmentation:
-            self.hidden, self.looked_for = set(), set()
+            self.hidden = set()
+            self.looked_for = set()
             return
         marks = queries.take(rows).marks
         position_sd_m, heading_sd_rad = pose_sd
@@ -101,11 +105,11 @@ class Existence:
         there = np.minimum(np.maximum(answer, np.sqrt(np.maximum(answer, EXISTENCE.least_answer) * claim)), 1)
         tracked = EXISTENCE.benefit * there / (1 + (EXISTENCE.benefit - 1) * there)
         # A mark that could be out of sight for a good reason will stay so, and no number of looks tells anything.
-        in_sight = np.clip(5 * open_ - 3.5, 0, 1)
+        in_sight = np.interp(open_, EXISTENCE.open_shares, (0, 1))
         if ((tracked < 0.5) & (in_sight > 0)).any():
             farthest_m = range_m[rows][there > 0.9].max(initial=0)
             in_sight *= range_m[rows] < visible_range_m(measurements, farthest_m)
-        looks = weight * min(elapsed_s / EXISTENCE.look_s, 1) * np.maximum(in_sight, tracked > 0.5)
+        looks = is_sound * min(elapsed_s / EXISTENCE.look_s, 1) * np.maximum(in_sight, tracked > 0.5)
         self.looked_for = {mark.id for mark, look in zip(marks, looks.tolist(), strict=True) if look > 0}
         detection = np.full((len(rows), len(_PRIOR)), EXISTENCE.stand_in)
         detection[:, :_ABSENT] = DETECTION.probability(

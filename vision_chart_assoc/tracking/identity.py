@@ -26,19 +26,23 @@ FEATURES = (
     "fusion now",
     "fusion now, against other marks",
     "same object",
+    "fusion lately, against other marks",
+    "the surer of chart and fusion now, against other marks",
 )
 """Each is a log-odds."""
-_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6)
-_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6)
-_FAINTEST_ANSWER = 0.02
+_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6, -6)
+_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7, 10)
+_FAINTEST_ANSWER = 0.005
+Ratio = tuple[float, float]
+"""The two probabilities that make up some odds."""
 
 
 @dataclass(frozen=True)
 class IdentityModel:
     weights: tuple[tuple[float, ...], ...] = (
-        (-0.02, 0.14, 0.08, 0.05, 0.01, 0.0, 0.75, 0.0),
-        (2.4, 0.06, 0.16, 0.01, 0.85, 0.0, 0.0, 0.0),
-        (1.64, 0.0, 0.0, 0.16, 0.48, 0.46, 0.0, 0.17),
+        (-0.3, 0.0, 0.03, 0.01, 0.11, 0.05, 0.0, 0.0, 0.1, 0.74),
+        (2.44, 0.07, 0.16, 0.01, 0.82, 0.0, 0.0, 0.0, 0.0, 0.0),
+        (1.63, 0.0, 0.0, 0.17, 0.47, 0.42, 0.0, 0.17, 0.0, 0.0),
     )
     """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark. Fitted."""
     publish_from: float = 0.97
@@ -148,7 +152,7 @@ class Identities:
             if row >= 0 and (old or new):
                 share = max(least_share, 1 / hits)
                 means = {key: old.get(key, 0) * (1 - share) + new.get(key, 0) * share for key in old | new}
-                old = {key: each for key, each in means.items() if each > 1e-3}
+                old = {key: each for key, each in means.items() if each > 1e-4}
             if old:
                 self._answers[track_id] = old
 
@@ -194,9 +198,12 @@ class Identities:
                 continue
             query = query_rows[candidate.mark.id]
             now = float(measurements.votes[query, row])
-            lately = self._answers.get(track_id, {}).get(candidate.mark.id, 0.0)
+            answers = self._answers.get(track_id, {})
+            lately = answers.get(candidate.mark.id, 0.0)
             found.append((candidate, track_id, query, row))
-            ratios.append(_ratios(candidate, lately, now, answered[row] - now, match))
+            ratios.append(
+                _ratios(candidate, (lately, sum(answers.values()) - lately), (now, answered[row] - now), match)
+            )
         logs = np.log(np.maximum(np.reshape(ratios, (-1, len(FEATURES), 2)), 1e-9))
         features = np.minimum(np.maximum(logs[..., 0] - logs[..., 1], _LEAST_FEATURES), _MOST_FEATURES)
         wrong_odds = np.exp(-features @ np.transpose(IDENTITY.weights)).sum(axis=1).tolist()
@@ -212,16 +219,19 @@ class Identities:
         return names
 
 
-def _ratios(candidate: Candidate, lately: float, now: float, rivals: float, match: float) -> Sequence[Sequence[float]]:
-    """For each of FEATURES, the two probabilities whose odds it is."""
+def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float) -> Sequence[Ratio]:
+    """For each of FEATURES. `lately` and `now` are the fusion transformer's answers for this mark and for the rest."""
     chart = candidate.anywhere
+    by_chart = chart, candidate.other_marks
     return (
         (math.e, 1.0),
-        (chart, candidate.other_marks),
+        by_chart,
         (chart, candidate.uncharted),
         (chart, 1 - chart - candidate.other_marks),
-        (lately, 1 - lately),
-        (now, 1 - now),
-        (now, rivals),
+        (lately[0], 1 - lately[0]),
+        (now[0], 1 - now[0]),
+        now,
         (match, 1 - match),
+        lately,
+        max(by_chart, now, key=lambda ratio: ratio[0] / (ratio[1] + 1e-9)),
     )

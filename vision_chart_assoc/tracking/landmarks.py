@@ -11,15 +11,19 @@ from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.geodesy import EARTH_RADIUS_M
 from vision_chart_assoc.sensors.inputs import Observation
-from vision_chart_assoc.tracking import state
+from vision_chart_assoc.tracking import kalman, state
 from vision_chart_assoc.tracking.looks import mark_logit
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.noise import BOX_NOISE
 from vision_chart_assoc.tracking.pair_odds import SCENE
+from vision_chart_assoc.tracking.state import MONITOR
+from vision_chart_assoc.tracking.transitions import FAULTS
 
 _NEAREST_M = 5.0
 _HORIZON_SD_PX = 1.5
 """Of a frame's whole horizon, however many points it has."""
+_OUTLIER = 6.0
+"""A squared normalised innovation."""
 _MOST_FEET = 12
 _SIZE_MEMORY_S = 5.0
 """A mark that is taller than most stays so, which no second look averages out."""
@@ -107,7 +111,7 @@ def linearise(
 
     # azimuth = angle(mark - camera);  slope = (camera height - foot height) / range + range / (2 Earth radii)
     north, east, foot = columns, columns + 1, columns + 2
-    camera = mean[:, :1] + 1j * mean[:, 1:2]
+    camera = mean[:, [state.NORTH]] + 1j * mean[:, [state.EAST]]
     sight = places + mean[:, north] + 1j * mean[:, east] - camera
     range_m = np.maximum(abs(sight), _NEAREST_M)
     dip = (at.view.mount.height_m - mean[:, foot]) / range_m
@@ -119,7 +123,7 @@ def linearise(
     along = sight / range_m**2
     for measured, by_place in ((across, 1j * along), (down, -dip * along)):
         jacobian[:, measured, north], jacobian[:, measured, east] = by_place.real, by_place.imag
-        jacobian[:, measured, 0], jacobian[:, measured, 1] = -by_place.real, -by_place.imag
+        jacobian[:, measured, state.NORTH], jacobian[:, measured, state.EAST] = -by_place.real, -by_place.imag
     jacobian[:, down, foot] = -1 / range_m
 
     box_rad2 = measurements.variance[rows]
@@ -146,3 +150,23 @@ def _slope_rows(at: Observation, bearing_rad: np.ndarray, slope: np.ndarray) -> 
     rows[:, state.CLOCK] = rows[:, state.PITCH] * at.rates.pitch_rad + rows[:, state.ROLL] * at.rates.roll_rad
     rows[:, state.ZOOM] = slope + at.view.to_level[2, 0] * np.cos(bearing_rad - at.view.axis_bearing_rad)
     return rows
+
+
+def robust_noise(model: Linearised, covariance: np.ndarray, leader: int) -> tuple[np.ndarray, bool]:
+    """The noise, raised for each measurement that the others contradict; and whether the leader is surprised.
+
+    The monitor is the judge, and is allowed any attitude, so that no sensor fault makes a mark seem an outlier.
+    """
+    judges = [leader, MONITOR]
+    jacobian, innovation = model.jacobian[judges], model.innovation[judges]
+    spread = jacobian @ covariance[judges] @ kalman.transpose(jacobian)
+    spread += model.shared_noise + np.diag(model.noise)
+    angles = jacobian[1, :, state.HEADING : state.CLOCK]
+    spread[1] += angles @ angles.T * FAULTS.tilt_step_rad**2
+    information = np.linalg.inv(spread)
+    precision = kalman.diagonal(information)
+    left_out2 = kalman.apply(information, innovation) ** 2 / precision
+    # With the others known, a measurement's innovation is (inv(S) y)[i] / inv(S)[i, i], of variance 1 / inv(S)[i, i].
+    excess = np.maximum(left_out2.min(axis=0) / _OUTLIER - 1, 0) ** 2 * 4 / precision[1]
+    surprise = kalman.mahalanobis2(innovation, information)
+    return model.shared_noise + np.diag(model.noise + excess), bool(surprise[0] > surprise[1] + _OUTLIER)

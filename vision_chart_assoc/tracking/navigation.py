@@ -7,7 +7,6 @@ charted place, so that a buoy that is seen a thousand times still counts as one 
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,11 +14,12 @@ from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry.geodesy import displace, east_north
-from vision_chart_assoc.geometry.plane import rotation_2d
 from vision_chart_assoc.sensors.inputs import CameraFix
-from vision_chart_assoc.tracking import kalman, state, transitions
-from vision_chart_assoc.tracking.landmarks import Linearised, Sighting, TiltWitnesses, linearise
+from vision_chart_assoc.tracking import kalman, motion, state, transitions
+from vision_chart_assoc.tracking.fix_noise import FixNoise
+from vision_chart_assoc.tracking.landmarks import Sighting, TiltWitnesses, linearise, robust_noise
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
+from vision_chart_assoc.tracking.motion import NAVIGATION
 from vision_chart_assoc.tracking.noise import BOX_NOISE, station_sd_m
 from vision_chart_assoc.tracking.state import FILTERS, MONITOR, Hypothesis
 from vision_chart_assoc.tracking.transitions import FAULTS, Branches
@@ -33,43 +33,6 @@ _MOST_REVIVAL = 8.0
 _BIAS_BOUNDS = np.array([math.inf, math.radians(10), math.radians(10), 1.5, 0.05, 0.5])
 _REMOVED_SHARE = 0.9
 """Of a charted place's information, when it is taken out again. Taking all of it out would be singular."""
-
-
-@dataclass(frozen=True)
-class NavigationModel:
-    """All assumed, from the ordinary behaviour of small vessels and their sensors."""
-
-    speed_m_s: float = 5.0
-    acceleration_m_s_root_s: float = 0.08
-    """On a steady course. Manoeuvres are events: see `FaultModel`."""
-    slip_share: float = 0.25
-    slip_memory_s: float = 4.0
-    """The velocity turns with the heading, give or take this share of the turn."""
-    gnss_share: float = 0.5
-    """Of `gnss.error_m`, which is for the fix and the chart together."""
-    gnss_memory_s: float = 100.0
-    gnss_white_share: float = 0.15
-    """Of the fix's error, the part that is new in every fix."""
-    offset_m_root_s: float = 0.25
-    drift_m_s_root_s: float = 0.01
-    """How fast a faulty receiver's offset and drift wander."""
-    drift_rad_root_s: tuple[float, float] = (math.radians(0.1), math.radians(0.06))
-    """How fast the errors of a healthy heading and tilt wander."""
-    compass_rate_root_s: float = math.radians(0.02)
-    deviation_rad2_per_rad: float = 2e-4
-    """A compass's deviation changes as the vessel turns."""
-    clock_s: float = 0.15
-    zoom: float = 0.01
-    height: float = 0.12
-    """The standard deviations at the start."""
-    swing_memory_s: float = 300.0
-    """How long a buoy lies on one side of its mooring."""
-    monitor_m: float = 100.0
-    monitor_m_s: float = 1.5
-    """What the monitor is told of the position and the velocity when it starts."""
-
-
-NAVIGATION = NavigationModel()
 
 
 class NavigationFilter:
@@ -86,10 +49,11 @@ class NavigationFilter:
         self.prior_sd[state.VELOCITY] = NAVIGATION.speed_m_s
         self.mean = np.zeros((FILTERS, state.CORE))
         self.covariance = np.tile(np.diag(self.prior_sd**2), (FILTERS, 1, 1))
-        self.log_weights = np.log([1, 1e-6, 1e-3, 1e-3, 1e-3])
+        self.log_weights = np.log(FAULTS.at_start)
         self._marks: dict[str, np.ndarray] = {}
         """In the order of their states, with the prior variances of those."""
-        self._steady_heading_rad = 0.0
+        self._yaw_rad = 0.0
+        self._noise = FixNoise()
 
     @property
     def probabilities(self) -> np.ndarray:
@@ -104,6 +68,10 @@ class NavigationFilter:
     def gnss_sd_m(self) -> float:
         """Of a healthy fix: as configured, or as the receiver states if that is worse."""
         return max(self.stated.position_m * NAVIGATION.gnss_share, self.fix.error_m if self.fix else 0.0)
+
+    @property
+    def _white_m2(self) -> float:
+        return max(self._noise.white_m2, (NAVIGATION.gnss_white_share * self.gnss_sd_m) ** 2)
 
     def local(self, lat_lons: Sequence[tuple[float, float]]) -> np.ndarray:
         """As places from the reference."""
@@ -123,48 +91,43 @@ class NavigationFilter:
 
     def predict(self, elapsed_s: float, turn_rad: float) -> None:
         """`turn_rad` is by how much the heading has turned, clockwise."""
-        size = self.mean.shape[1]
-        turn = rotation_2d(turn_rad)
-        transition = np.eye(size)
-        transition[state.POSITION, state.VELOCITY] = (np.eye(2) + turn) / 2 * elapsed_s
-        transition[state.VELOCITY, state.VELOCITY] = turn
-        transition[state.GNSS_OFFSET, state.GNSS_DRIFT] = np.eye(2) * elapsed_s
-        transition[state.HEADING, state.HEADING_RATE] = elapsed_s
-        kept = kalman.diagonal(transition)
-        kept[state.GNSS_NOISE] = math.exp(-elapsed_s / NAVIGATION.gnss_memory_s)
-        kept[state.CORE :] = math.exp(-elapsed_s / NAVIGATION.swing_memory_s)
+        settled = np.zeros(self.mean.shape[1])
+        settled[state.GNSS_NOISE] = self.gnss_sd_m**2
+        settled[state.CORE :] = np.ravel(list(self._marks.values()))
+        transition = motion.transition_matrix(len(settled), elapsed_s, turn_rad)
+        # x = F x;  P = F P F' + Q
         self.mean = self.mean @ transition.T
         self.covariance = transition @ self.covariance @ transition.T
+        self.covariance += motion.process_noise(
+            self.mean, transition, settled, self._noise.acceleration_m2_s3, elapsed_s, turn_rad
+        )
 
-        added = np.zeros((FILTERS, size))
-        added[:, state.GNSS_NOISE] = self.gnss_sd_m**2 * (1 - kept[state.GNSS_NOISE] ** 2)
-        added[:, state.CORE :] = np.ravel(list(self._marks.values())) * (1 - kept[state.CORE :] ** 2)
-        added[:, state.BIASES] = self._bias_wander(elapsed_s, turn_rad)
-        faulty = [Hypothesis.GNSS_OFFSET, Hypothesis.GNSS_DRIFT]
-        added[faulty, state.GNSS_OFFSET] = NAVIGATION.offset_m_root_s**2 * elapsed_s
-        added[Hypothesis.GNSS_DRIFT, state.GNSS_DRIFT] = NAVIGATION.drift_m_s_root_s**2 * elapsed_s
-        added[Hypothesis.COMPASS_DRIFT, state.HEADING_RATE] = NAVIGATION.compass_rate_root_s**2 * elapsed_s
-        kalman.diagonal(self.covariance)[:] += added
+        # Where no mark checks it, a compass drift that might have come and gone would add up without end.
+        steady = [each for each in range(FILTERS) if each != Hypothesis.COMPASS_DRIFT]
+        excess = self.covariance[steady, state.HEADING, state.HEADING] / self.stated.heading_rad**2
+        if excess.max() > 1:
+            scale = np.maximum(excess, 1) ** (math.expm1(-elapsed_s / NAVIGATION.compass_trust_s) / 2)
+            self.covariance[steady, state.HEADING] *= scale[:, None]
+            self.covariance[steady, :, state.HEADING] *= scale[:, None]
 
-        # White acceleration of density q adds q t**3 / 3 to the position, q t to the velocity and q t**2 / 2 between.
-        speed_m_s = np.hypot(*self.mean[:, state.VELOCITY].T)
-        slip_m_s2 = NAVIGATION.slip_share * (speed_m_s + 1) * turn_rad / elapsed_s
-        density = NAVIGATION.acceleration_m_s_root_s**2 + slip_m_s2**2 * max(NAVIGATION.slip_memory_s, elapsed_s)
-        density[MONITOR] += FAULTS.manoeuvre_hz * FAULTS.manoeuvre_m_s**2
-        unit = density[:, None, None] * np.eye(2)
-        self.covariance[:, state.POSITION, state.POSITION] += unit * elapsed_s**3 / 3
-        self.covariance[:, state.VELOCITY, state.VELOCITY] += unit * elapsed_s
-        self.covariance[:, state.POSITION, state.VELOCITY] += unit * elapsed_s**2 / 2
-        self.covariance[:, state.VELOCITY, state.POSITION] += unit * elapsed_s**2 / 2
+        off_course_rad = self._yaw_rad + turn_rad
+        self._yaw_rad = max(-NAVIGATION.yawing_rad, min(NAVIGATION.yawing_rad, off_course_rad))
+        # No bias wanders beyond its stated error.
+        variance = kalman.diagonal(self.covariance)[:, state.BIASES]
+        room = np.maximum(self.prior_sd[state.BIASES] ** 2 - variance, 0)
+        variance += np.minimum(motion.bias_noise(elapsed_s, off_course_rad - self._yaw_rad), room)
 
     def update_with_fix(self, fix: CameraFix | None, time_s: float, elapsed_s: float, doubt: float) -> None:
         """Takes every transition between the hypotheses, with a new fix if there is one."""
         if fix is None or fix == self.fix:
             branches = transitions.before_a_fix(elapsed_s, np.zeros(MONITOR), 0.0)
             self._merge(branches, *transitions.follow(branches, self.mean, self.covariance), 0.0)
+            if fix is None:
+                self._noise.add_velocity_change(np.zeros(2), elapsed_s)
             return
         before, before_sd_m = self.fix, self.gnss_sd_m
         self.fix = fix
+        self._noise.add_fix(fix)
         if before is None:
             self._start_at(fix, time_s)
             return
@@ -176,7 +139,7 @@ class NavigationFilter:
             jacobian[:, part] = np.eye(2)
         jacobian[:, state.VELOCITY] = jacobian[:, state.GNSS_DRIFT] = np.eye(2) * (fix.stamp_s - time_s)
         place = self.local([(fix.lat, fix.lon)]).view(float)
-        noise = np.eye(2) * (NAVIGATION.gnss_white_share * self.gnss_sd_m) ** 2
+        noise = np.eye(2) * self._white_m2
         branches = transitions.before_a_fix(elapsed_s, np.hypot(*(place - self.mean @ jacobian.T).T), doubt)
         mean, covariance = transitions.follow(branches, self.mean, self.covariance)
         # A frozen fix says nothing of the position, and is as likely as one that a healthy receiver was sure to give.
@@ -184,8 +147,15 @@ class NavigationFilter:
         jacobians = np.where(frozen[:, None, None], 0, jacobian)
         mean, updated, fit = kalman.update(mean, covariance, place - mean @ jacobian.T, jacobians, noise)
         perfect = -np.linalg.slogdet(jacobian @ covariance[Hypothesis.NOMINAL] @ jacobian.T + noise)[1] / 2
-        fit[frozen] = perfect if fix.antenna == before.antenna else -1e9
+        fit[frozen] = perfect - NAVIGATION.frozen_handicap if fix.antenna == before.antenna else -1e9
+        leader = self.leader
+        velocity = self.mean[leader, state.VELOCITY].copy()
+        is_known = self.covariance[leader, state.VELOCITY, state.VELOCITY].trace() < NAVIGATION.speed_m_s**2 / 4
         self._merge(branches, mean, updated, fit)
+        if is_known and leader is self.leader:
+            self._noise.add_velocity_change(
+                self.mean[leader, state.VELOCITY] - velocity, max(fix.stamp_s - before.stamp_s, elapsed_s)
+            )
 
     def update_with_frame(
         self,
@@ -207,8 +177,8 @@ class NavigationFilter:
         )
         if not len(model.noise):
             return
-        noise, surprised = self._robust_noise(model)
-        branches = transitions.before_a_frame(elapsed_s, surprised or doubt > 0.2, doubt)
+        noise, surprised = robust_noise(model, self.covariance, self.leader)
+        branches = transitions.before_a_frame(elapsed_s, surprised or doubt > FAULTS.steps_from_doubt, doubt)
         mean, covariance = transitions.follow(branches, self.mean, self.covariance)
         source = branches.source
         self._merge(branches, *kalman.update(mean, covariance, model.innovation[source], model.jacobian[source], noise))
@@ -254,7 +224,7 @@ class NavigationFilter:
         variance[Hypothesis.GNSS_FROZEN, state.VELOCITY] += NAVIGATION.speed_m_s**2
         variance[Hypothesis.COMPASS_DRIFT, state.HEADING_RATE] = FAULTS.compass_drift_rad_s**2
         gnss_is_out = abs(offset) > 4 * self.gnss_sd_m + FAULTS.least_jump_m
-        self.log_weights = np.log([1e-6, 1, 0.3, 0.1, 1e-6] if gnss_is_out else [1, 1e-3, 1e-3, 1e-3, 0.1])
+        self.log_weights = np.log(FAULTS.with_gnss_out if gnss_is_out else FAULTS.with_compass_out)
         self._restart_monitor()
 
     def recentre(self) -> None:
@@ -281,7 +251,7 @@ class NavigationFilter:
         causes[state.POSITION] = causes[state.VELOCITY] * (time_s - fix.stamp_s) - causes[state.GNSS_NOISE]
         self.covariance += causes @ causes.T
         variance = kalman.diagonal(self.covariance)
-        variance[:, state.POSITION] += (NAVIGATION.gnss_white_share * self.gnss_sd_m) ** 2
+        variance[:, state.POSITION] += self._white_m2
         variance[Hypothesis.GNSS_DRIFT, state.GNSS_DRIFT] = FAULTS.drift_m_s**2
         variance[Hypothesis.COMPASS_DRIFT, state.HEADING_RATE] = FAULTS.compass_drift_rad_s**2
         self._restart_monitor()
@@ -296,17 +266,6 @@ class NavigationFilter:
         variance[state.POSITION] += NAVIGATION.monitor_m**2
         variance[state.VELOCITY] += NAVIGATION.monitor_m_s**2
 
-    def _bias_wander(self, elapsed_s: float, turn_rad: float) -> np.ndarray:
-        """The variance that each bias gains. None grows beyond its stated error."""
-        # Yawing about a course adds up to nothing.
-        off_course_rad = self._steady_heading_rad + turn_rad
-        self._steady_heading_rad = max(-0.04, min(0.04, off_course_rad))
-        heading_rad, tilt_rad = NAVIGATION.drift_rad_root_s
-        added = np.square([heading_rad, tilt_rad, tilt_rad, 1e-3, 1e-4, 1e-3]) * elapsed_s
-        added[0] += NAVIGATION.deviation_rad2_per_rad * abs(off_course_rad - self._steady_heading_rad)
-        room = self.prior_sd[state.BIASES] ** 2 - kalman.diagonal(self.covariance)[:, state.BIASES]
-        return np.minimum(added, np.maximum(room, 0))
-
     def _merge(self, branches: Branches, mean: np.ndarray, covariance: np.ndarray, fit: np.ndarray | float) -> None:
         filters = np.arange(branches.target.max() + 1)
         log_weights = np.append(self.log_weights, 0.0)[branches.source] + np.log(branches.probability + 1e-300) + fit
@@ -314,24 +273,6 @@ class NavigationFilter:
         self.mean[filters], self.covariance[filters] = kalman.merge(kalman.normalise(inflows), mean, covariance)
         totals = kalman.log_sum_exp(inflows[_HYPOTHESES])
         self.log_weights = np.maximum(totals - kalman.log_sum_exp(totals), _LEAST_LOG_WEIGHT)
-
-    def _robust_noise(self, model: Linearised) -> tuple[np.ndarray, bool]:
-        """The noise, raised for each measurement that the others contradict; and whether the leader is surprised.
-
-        The monitor is the judge, and is allowed any attitude, so that no sensor fault makes a mark seem an outlier.
-        """
-        judges = [self.leader, MONITOR]
-        jacobian, innovation = model.jacobian[judges], model.innovation[judges]
-        spread = jacobian @ self.covariance[judges] @ kalman.transpose(jacobian)
-        spread += model.shared_noise + np.diag(model.noise)
-        angles = jacobian[1, :, state.HEADING : state.CLOCK]
-        spread[1] += angles @ angles.T * FAULTS.tilt_step_rad**2
-        information = np.linalg.inv(spread)
-        precision = kalman.diagonal(information)
-        left_out2 = kalman.apply(information, innovation) ** 2 / precision
-        excess = np.maximum(left_out2.min(axis=0) / 6 - 1, 0) ** 2 * 4 / precision[1]
-        surprise = kalman.mahalanobis2(innovation, information)
-        return model.shared_noise + np.diag(model.noise + excess), bool(surprise[0] > surprise[1] + 6)
 
     def _remove_priors(self, mark_ids: Collection[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Dividing by a prior N(0, S) on some states is a Kalman update with the measurement 0 and the noise -S."""

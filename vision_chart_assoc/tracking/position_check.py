@@ -109,7 +109,8 @@ class PositionChecker:
         position = navigation.lat_lon(complex(*navigation.mean[chosen, state.POSITION]) + since_step)
         north_east = navigation.covariance[chosen, state.POSITION, state.POSITION]
         east_north = tuple(north_east[::-1, ::-1].ravel().tolist())
-        return PositionCheck(agreement, self._marks, position, east_north, from_gnss_m, source, is_frozen)
+        marks = self._marks if self._unsighted_s < INTEGRITY.by_marks_for_s else 0
+        return PositionCheck(agreement, marks, position, east_north, from_gnss_m, source, is_frozen)
 
     def _judge_compass(self, navigation: NavigationFilter) -> tuple[float, float]:
         """The probabilities that it is beyond its limit, and, with no trust in it, that it is within."""

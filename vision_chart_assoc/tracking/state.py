@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+NORTH = 0
+EAST = 1
 POSITION = slice(0, 2)
 """Of the camera, in metres north and east of a reference point that follows the vessel."""
 HEADING = 2

@@ -17,14 +17,19 @@ from vision_chart_assoc.tracking.state import MONITOR, Hypothesis
 class FaultModel:
     """All assumed. The rates are far above those of real sensors, so that a fault is followed within seconds."""
 
+    at_start: tuple[float, ...] = (1, 1e-6, 1e-3, 1e-3, 1e-3)
+    with_gnss_out: tuple[float, ...] = (1e-6, 1, 0.3, 0.1, 1e-6)
+    with_compass_out: tuple[float, ...] = (1, 1e-3, 1e-3, 1e-3, 0.1)
+    """The odds of each Hypothesis: at the start, and when a pose is adopted that the fix or the heading is far from."""
     onset_hz: float = 1e-4
     """Of each kind of fault."""
     recovery_hz: float = 1e-2
     unseen_recovery_hz: float = 1 / 200
     """How often the GNSS is right after all, and the error is in the filter's own position."""
-    manoeuvre_hz: float = 0.01
+    manoeuvre_hz: float = 0.015
     manoeuvre_m_s: float = 1.2
-    multipath_hz: float = 0.01
+    manoeuvre_age_s: float = 1.5
+    multipath_hz: float = 0.005
     multipath_m: float = 3.0
     """A small step, which a healthy receiver makes as satellites come and go."""
     least_jump_m: float = 10.0
@@ -32,7 +37,9 @@ class FaultModel:
     compass_drift_rad_s: float = math.radians(0.4)
     attitude_step_hz: float = 3e-4
     doubted_step_hz: float = 0.1
-    """While the picture does not fit."""
+    """More, while the picture does not fit."""
+    steps_from_doubt: float = 0.2
+    """With less doubt than this, steps are tried only when a measurement is surprising."""
     heading_step_rad: float = math.radians(3)
     tilt_step_rad: float = math.radians(1.5)
     clock_step_s: float = 0.3
@@ -50,7 +57,7 @@ class Branches:
     transition: np.ndarray | None
     """Of the core states."""
     added: np.ndarray
-    """The variance that each adds to each of the core states."""
+    """The covariance that each adds to the core states."""
 
 
 def _into(hypothesis: Hypothesis) -> np.ndarray:
@@ -66,7 +73,15 @@ def _variance(*parts: tuple[int | slice, float]) -> np.ndarray:
     added = np.zeros(state.CORE)
     for where, deviation in parts:
         added[where] = deviation**2
-    return added
+    return np.diag(added)
+
+
+def _manoeuvre() -> np.ndarray:
+    """It shows in the fixes only once it has moved the vessel, so it is taken to have begun a little earlier."""
+    effect = np.zeros((state.CORE, 2))
+    effect[state.VELOCITY] = np.eye(2) * FAULTS.manoeuvre_m_s
+    effect[state.POSITION] = effect[state.VELOCITY] * FAULTS.manoeuvre_age_s
+    return effect @ effect.T
 
 
 def _table() -> tuple[Branches, np.ndarray]:
@@ -81,7 +96,7 @@ def _table() -> tuple[Branches, np.ndarray]:
     rows = [(each, each, 0.0, _into(each), nothing, nothing) for each in Hypothesis]
     for each in Hypothesis:
         rows += [
-            (each, each, FAULTS.manoeuvre_hz, _into(each), _variance((state.VELOCITY, FAULTS.manoeuvre_m_s)), nothing),
+            (each, each, FAULTS.manoeuvre_hz, _into(each), _manoeuvre(), nothing),
             (each, each, FAULTS.multipath_hz, _into(each), _variance((state.GNSS_NOISE, FAULTS.multipath_m)), nothing),
             (each, offset, FAULTS.onset_hz, _into(offset), nothing, fix_jumps),
         ]
@@ -113,7 +128,7 @@ def before_a_fix(elapsed_s: float, jump_m: np.ndarray, doubt: float) -> Branches
     probability = _RATES.probability * min(elapsed_s, 10.0)
     probability[_FIRST_FIX_WAS_WRONG] *= doubt
     probability[_STAYS] = 1 - np.bincount(_RATES.source, probability)
-    jump_m2 = np.maximum(jump_m**2 / 2, FAULTS.least_jump_m**2)[_RATES.source, None]
+    jump_m2 = np.maximum(jump_m**2 / 2, FAULTS.least_jump_m**2)[_RATES.source, None, None]
     return Branches(_RATES.source, _RATES.target, probability, _RATES.transition, _RATES.added + _JUMPS * jump_m2)
 
 
@@ -141,5 +156,5 @@ def follow(branches: Branches, mean: np.ndarray, covariance: np.ndarray) -> tupl
         mean[:, core] = kalman.apply(branches.transition, mean[:, core])
         covariance[:, core] = branches.transition @ covariance[:, core]
         covariance[:, :, core] = covariance[:, :, core] @ kalman.transpose(branches.transition)
-    kalman.diagonal(covariance)[:, core] += branches.added
+    covariance[:, core, core] += branches.added
     return mean, covariance

@@ -1,6 +1,7 @@
 """Sea trials: for each seed, a set of voyages that are healthy or have faults."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -92,7 +93,10 @@ class Trial:
         parts = [f"{name.replace('_', '-')}={value:g}" for name, value in self._rendered_faults().items()]
         if self.plan.seed != self.seed:
             parts.insert(0, LONG)
-        return folder / str(self.seed) / (",".join(parts) or HEALTHY)
+        # The same seed among other marks is another voyage.
+        marks = repr([(mark.id, mark.position) for mark in self.chart]).encode()
+        place = f"{self.seed}-{zlib.crc32(marks):08x}" if self.chart else str(self.seed)
+        return folder / place / (",".join(parts) or HEALTHY)
 
     def _rendered_faults(self) -> dict:
         return {name: value for name, value in vars(self.plan.faults).items() if name in _RENDERED and value}
