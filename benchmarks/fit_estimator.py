@@ -39,11 +39,11 @@ _SAME_OBJECT_IOU = 0.1
 _UNCHARTED_SHARE = 0.12
 _ABSENT_SHARE = 0.2
 _RIGHT, _ANOTHER_MARK, _UNCHARTED, _NO_MARK = range(4)
-_FUSION_ALONE = np.array(
-    [[0, 0, 0, 0, 0, 0, 0, 0, 0.5, 0.5], [0, 0, 0, 0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0, 0]]
+_PRIOR_WEIGHTS = np.array(
+    [[0, 0.3, 0, 0, 0, 0, 0.5, 0, 0.3], [0, 0, 0, 0, 1, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0]]
 )
+"""Nearly the fusion transformer's own answers. It learnt from far more varied scenes than these voyages."""
 _PULL = 0.1
-"""Towards the fusion transformer's own answers. It learnt from far more varied scenes than these voyages."""
 
 
 @dataclass
@@ -139,7 +139,7 @@ def report(parts: Sequence[Samples]) -> None:
     )
     print(f"LooksModel.weights, from {len(rows)} tracks:", tuple(weights.round(2).tolist()))
 
-    weights = fit_classes(joined("names"), joined("outcomes"), _FUSION_ALONE, _PULL, signed=False)
+    weights = fit_classes(joined("names"), joined("outcomes"), _PRIOR_WEIGHTS, _PULL, signed=False)
     print(f"IdentityModel.weights, of {identity.FEATURES}, from {len(joined('names'))} names:")
     print(*(f"    {tuple(row)}," for row in weights.round(2).tolist()), sep="\n")
 

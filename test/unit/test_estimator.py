@@ -175,7 +175,7 @@ def test_the_pair_jacobian_is_the_slope_of_the_prediction():
         np.angle(PLACES) % math.tau, 1e-5 * ones, inverse_range, (0.1 * inverse_range) ** 2, 3 * ones, ones, np.eye(3)
     )
     model = PairModel(
-        sights, Charted(PLACES, 40 * ones, ones, 0.35 * ones, 0.02 * ones, 0 * ones), FieldOfView(6.27, 0.54, 800)
+        sights, Charted(PLACES, 40 * ones, ones, 0.35 * ones, 0.02 * ones, ones), FieldOfView(6.27, 0.54, 800)
     )
     step = 1e-5
     pose = np.array([3.0, -2.0, 0.01])

@@ -85,12 +85,12 @@ def as_sights(measurements: FrameMeasurements, rows: np.ndarray, charted_traits:
     )
 
 
-def as_charted(marks: Sequence[Mark], places: np.ndarray, absent: Callable[[str], float]) -> Charted:
+def as_charted(marks: Sequence[Mark], places: np.ndarray, absence: Callable[[str], float]) -> Charted:
     return Charted(
         places,
         np.square([station_sd_m(mark) for mark in marks]),
         np.log([typical_height_m(mark) for mark in marks]),
         np.array([MARK_PRIOR.log_height_sd(mark) for mark in marks]),
         np.array([SCENE.adrift_beacon if mark.kind == "beacon" else SCENE.adrift_buoy for mark in marks]),
-        np.array([absent(mark.id) for mark in marks]),
+        np.array([absence(mark.id) for mark in marks]),
     )

@@ -116,7 +116,7 @@ class ChartAssociator:
         navigation: NavigationFilter,
         applied_heading_rad: float,
         index: MarkIndex,
-        absent: Callable[[str], float],
+        absence: Callable[[str], float],
         elapsed_s: float,
     ) -> ChartAssociation:
         at = measurements.at
@@ -134,7 +134,7 @@ class ChartAssociator:
             self._searched_s = at.stamp_s
 
         view = FieldOfView(measurements.middle_rad, measurements.half_view_rad, at.view.camera.fy)
-        chart = as_charted(marks, places, absent)
+        chart = as_charted(marks, places, absence)
         sights = as_sights(measurements, rows, np.array([traits(mark) for mark in marks]))
         in_view = {mark.id for mark in measurements.queries.marks}
         priors = self._priors(navigation, in_view, applied_heading_rad, at.time_s, searching, at.fix is not None)

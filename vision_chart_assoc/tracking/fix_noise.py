@@ -1,9 +1,7 @@
-"""How rough a receiver's fixes are, and how lively the vessel is. Both are learnt, so neither passes for a fault."""
+"""How rough a receiver's fixes are. It is learnt, so that it does not pass for a fault."""
 
 from collections import deque
 from dataclasses import dataclass
-
-import numpy as np
 
 from vision_chart_assoc.geometry.geodesy import east_north
 from vision_chart_assoc.sensors.inputs import CameraFix
@@ -20,9 +18,6 @@ class RoughnessModel:
     """It is averaged over about this many."""
     most_growth: float = 6.0
     """One fix counts for at most this many times the variance so far, so that a jump is not taken for noise."""
-    agility_memory_s: float = 1.5
-    agility_share: float = 0.8
-    """Under 1, or the estimate would sustain itself."""
 
 
 ROUGHNESS = RoughnessModel()
@@ -31,8 +26,6 @@ ROUGHNESS = RoughnessModel()
 class FixNoise:
     def __init__(self) -> None:
         self.white_m2 = ROUGHNESS.first_m**2
-        self.acceleration_m2_s3 = 0.0
-        """The density of the white acceleration that the velocity has lately shown."""
         self._fixes: deque[CameraFix] = deque(maxlen=3)
         self._samples = 0
 
@@ -51,8 +44,3 @@ class FixNoise:
         self._samples += 1
         self.white_m2 += (sample_m2 - self.white_m2) / min(self._samples + 1, ROUGHNESS.fixes)
         self.white_m2 = max(self.white_m2, ROUGHNESS.least_m**2)
-
-    def add_velocity_change(self, change: np.ndarray, elapsed_s: float) -> None:
-        """Covariance matching: in a well-tuned filter, the square of an update is the noise that was added."""
-        sample = ROUGHNESS.agility_share * change @ change / 2 / elapsed_s
-        self.acceleration_m2_s3 += (sample - self.acceleration_m2_s3) * min(elapsed_s / ROUGHNESS.agility_memory_s, 0.7)

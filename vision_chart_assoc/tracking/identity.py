@@ -12,6 +12,7 @@ import numpy as np
 
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.chart_association import ChartAssociation
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
@@ -27,12 +28,12 @@ FEATURES = (
     "fusion now, against other marks",
     "same object",
     "fusion lately, against other marks",
-    "the surer of chart and fusion now, against other marks",
 )
 """Each is a log-odds."""
-_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6, -6)
-_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7, 10)
+_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6)
+_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7)
 _FAINTEST_ANSWER = 0.005
+_SLIVER_SHARE = 0.5
 Ratio = tuple[float, float]
 """The two probabilities that make up some odds."""
 
@@ -40,9 +41,9 @@ Ratio = tuple[float, float]
 @dataclass(frozen=True)
 class IdentityModel:
     weights: tuple[tuple[float, ...], ...] = (
-        (-0.3, 0.0, 0.03, 0.01, 0.11, 0.05, 0.0, 0.0, 0.1, 0.74),
-        (2.44, 0.07, 0.16, 0.01, 0.82, 0.0, 0.0, 0.0, 0.0, 0.0),
-        (1.63, 0.0, 0.0, 0.17, 0.47, 0.42, 0.0, 0.17, 0.0, 0.0),
+        (-0.02, 0.31, 0.05, 0.05, 0.02, 0.0, 0.41, 0.01, 0.27),
+        (2.29, 0.06, 0.18, 0.01, 0.88, 0.0, 0.0, 0.0, 0.0),
+        (1.58, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.13, 0.0),
     )
     """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark. Fitted."""
     publish_from: float = 0.97
@@ -57,6 +58,8 @@ class IdentityModel:
     asked_within_m: float = 8.0
     """The fusion transformer knows nothing of faults, so it is asked about a candidate no farther than this aside."""
     fusion_memory_s: float = 2.0
+    doubt_memory_s: float = 1.0
+    """A doubt about the pose fades no faster than this, so that one lucky fit of the chart gives no name."""
 
 
 IDENTITY = IdentityModel()
@@ -156,7 +159,7 @@ class Identities:
             if old:
                 self._answers[track_id] = old
 
-    def revise(self, found: ChartAssociation) -> list[str]:
+    def revise(self, found: ChartAssociation, elapsed_s: float) -> list[str]:
         """Chooses each track's candidate afresh. Returns the ids of the marks whose tracks are no longer at them."""
         either = found.on_station + found.adrift
         self.claimed = dict(zip((mark.id for mark in found.marks), either.sum(axis=0).tolist(), strict=True))
@@ -166,16 +169,18 @@ class Identities:
             answer = self._answers.get(track_ids[row], {}).get(found.marks[column].id, 0.0)
             merits[row, column] = either[row, column] * (answer + 0.1)
         before, self.candidates = self.candidates, {}
+        faded = math.exp(-elapsed_s / IDENTITY.doubt_memory_s)
         for row in np.flatnonzero(merits.any(axis=1)).tolist():
             best = int(merits[row].argmax())
             if merits[:, best].argmax() == row:
+                doubt = before[track_ids[row]].other_pose * faded if track_ids[row] in before else 0.0
                 self.candidates[track_ids[row]] = Candidate(
                     found.marks[best],
                     float(found.on_station[row, best]),
                     float(found.adrift[row, best]),
                     float(either[row].sum() - either[row, best]),
                     float(found.uncharted[row]),
-                    float(found.other_pose[row, best]),
+                    max(float(found.other_pose[row, best]), doubt),
                 )
         self._given = {key: each for key, each in self._given.items() if key in self.candidates}
         columns = {mark.id: column for column, mark in enumerate(found.marks)}
@@ -192,9 +197,11 @@ class Identities:
         query_rows = {mark.id: row for row, mark in enumerate(measurements.queries.marks)}
         answered = measurements.votes.sum(axis=0).tolist()
         found, ratios = [], []
+        rows = rows[rows["object"] >= 0]
+        rows = rows[~_is_sliver(measurements, rows)]
         for track_id, row, match in zip(*(rows[key].tolist() for key in ("id", "object", "match")), strict=True):
             candidate = self.candidates.get(track_id)
-            if row < 0 or candidate is None or candidate.mark.id not in query_rows:
+            if candidate is None or candidate.mark.id not in query_rows:
                 continue
             query = query_rows[candidate.mark.id]
             now = float(measurements.votes[query, row])
@@ -219,13 +226,20 @@ class Identities:
         return names
 
 
+def _is_sliver(measurements: FrameMeasurements, rows: np.ndarray) -> np.ndarray:
+    """Whether most of each track's object has left the frame, so that its box no longer shows where it is."""
+    camera = measurements.at.view.camera
+    boxes = measurements.objects.boxes[rows["object"]]
+    is_narrow = box.sizes(boxes)[:, 0] < _SLIVER_SHARE * rows["size_px"][:, 0]
+    return is_narrow & box.cut_by_frame(boxes, camera.width, camera.height)
+
+
 def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float) -> Sequence[Ratio]:
     """For each of FEATURES. `lately` and `now` are the fusion transformer's answers for this mark and for the rest."""
     chart = candidate.anywhere
-    by_chart = chart, candidate.other_marks
     return (
         (math.e, 1.0),
-        by_chart,
+        (chart, candidate.other_marks),
         (chart, candidate.uncharted),
         (chart, 1 - chart - candidate.other_marks),
         (lately[0], 1 - lately[0]),
@@ -233,5 +247,4 @@ def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float) -> Se
         now,
         (match, 1 - match),
         lately,
-        max(by_chart, now, key=lambda ratio: ratio[0] / (ratio[1] + 1e-9)),
     )

@@ -28,7 +28,7 @@ class StatusModel:
     missing_from: float = 0.9
     present_below: float = 0.5
     """That a mark is absent."""
-    adrift_from: float = 0.2
+    adrift_from: float = 0.45
     adrift_memory_s: float = 10.0
     """A mark that may lately have been seen adrift is not called missing."""
     back_below: float = 0.1
@@ -65,9 +65,7 @@ class MarkStatus:
 
     def withdraw(self, mark_ids: Sequence[str]) -> None:
         """Their names were taken back. One that is off station is often lost on the way past, and is still off it."""
-        named = [key for key in mark_ids if self._status(key) is Status.SEEN]
-        self.existence.doubt(named)
-        self._drop(named, Status.SEEN)
+        self._drop(mark_ids, Status.SEEN)
 
     def update(
         self,
@@ -99,6 +97,7 @@ class MarkStatus:
         mark_ids = [mark.id for mark in found.marks]
         on_station = dict(zip(mark_ids, found.on_station.sum(axis=0).tolist(), strict=True))
         adrift_ids = {name.mark.id for name in names if name.candidate.is_adrift}
+        self.existence.review(found)
         self.existence.update(measurements, on_station, adrift_ids, pose_sd, trust > STATUS.sound_from, elapsed_s)
         faded = math.exp(-elapsed_s / STATUS.adrift_memory_s)
         adrift = zip(mark_ids, found.adrift.sum(axis=0).tolist(), strict=True)

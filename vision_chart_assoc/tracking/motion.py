@@ -17,7 +17,8 @@ class NavigationModel:
 
     speed_m_s: float = 5.0
     acceleration_m_s_root_s: float = 0.08
-    """On a steady course. Manoeuvres are events: see `FaultModel`."""
+    manoeuvring_m_s_root_s: float = 0.9
+    """On a steady course, and in a manoeuvre."""
     slip_share: float = 0.25
     slip_memory_s: float = 4.0
     """The velocity turns with the heading, give or take this share of the turn."""
@@ -74,7 +75,6 @@ def process_noise(
     mean: np.ndarray,
     transition: np.ndarray,
     settled: np.ndarray,
-    agility_m2_s3: float,
     elapsed_s: float,
     turn_rad: float,
 ) -> np.ndarray:
@@ -90,9 +90,8 @@ def process_noise(
     # White acceleration of density q adds q t**3 / 3 to the position, q t to the velocity and q t**2 / 2 between.
     speed_m_s = np.hypot(*mean[:, state.VELOCITY].T)
     slip_m_s2 = NAVIGATION.slip_share * (speed_m_s + 1) * turn_rad / elapsed_s
-    density = max(NAVIGATION.acceleration_m_s_root_s**2, agility_m2_s3) + slip_m_s2**2 * max(
-        NAVIGATION.slip_memory_s, elapsed_s
-    )
+    density = NAVIGATION.acceleration_m_s_root_s**2 + slip_m_s2**2 * max(NAVIGATION.slip_memory_s, elapsed_s)
+    density[Hypothesis.MANOEUVRE] += NAVIGATION.manoeuvring_m_s_root_s**2
     # The monitor has no branches, so it is given the mean effect of manoeuvres.
     density[MONITOR] += FAULTS.manoeuvre_hz * FAULTS.manoeuvre_m_s**2
     unit = density[:, None, None] * np.eye(2)

@@ -98,9 +98,7 @@ class NavigationFilter:
         # x = F x;  P = F P F' + Q
         self.mean = self.mean @ transition.T
         self.covariance = transition @ self.covariance @ transition.T
-        self.covariance += motion.process_noise(
-            self.mean, transition, settled, self._noise.acceleration_m2_s3, elapsed_s, turn_rad
-        )
+        self.covariance += motion.process_noise(self.mean, transition, settled, elapsed_s, turn_rad)
 
         # Where no mark checks it, a compass drift that might have come and gone would add up without end.
         steady = [each for each in range(FILTERS) if each != Hypothesis.COMPASS_DRIFT]
@@ -122,8 +120,6 @@ class NavigationFilter:
         if fix is None or fix == self.fix:
             branches = transitions.before_a_fix(elapsed_s, np.zeros(MONITOR), 0.0)
             self._merge(branches, *transitions.follow(branches, self.mean, self.covariance), 0.0)
-            if fix is None:
-                self._noise.add_velocity_change(np.zeros(2), elapsed_s)
             return
         before, before_sd_m = self.fix, self.gnss_sd_m
         self.fix = fix
@@ -148,14 +144,7 @@ class NavigationFilter:
         mean, updated, fit = kalman.update(mean, covariance, place - mean @ jacobian.T, jacobians, noise)
         perfect = -np.linalg.slogdet(jacobian @ covariance[Hypothesis.NOMINAL] @ jacobian.T + noise)[1] / 2
         fit[frozen] = perfect - NAVIGATION.frozen_handicap if fix.antenna == before.antenna else -1e9
-        leader = self.leader
-        velocity = self.mean[leader, state.VELOCITY].copy()
-        is_known = self.covariance[leader, state.VELOCITY, state.VELOCITY].trace() < NAVIGATION.speed_m_s**2 / 4
         self._merge(branches, mean, updated, fit)
-        if is_known and leader is self.leader:
-            self._noise.add_velocity_change(
-                self.mean[leader, state.VELOCITY] - velocity, max(fix.stamp_s - before.stamp_s, elapsed_s)
-            )
 
     def update_with_frame(
         self,

@@ -43,6 +43,8 @@ class SceneModel:
     """The odds that a mark is far from its charted place. A beacon is so only if the chart is wrong."""
     adrift_m: float = 60.0
     """The standard deviation of how far a mark that has left its station has gone."""
+    absence_bounds: tuple[float, float] = (0.2, 14.0)
+    """The most that earlier looks at a mark's place can say against its being adrift, and for it."""
 
 
 SCENE = SceneModel()
@@ -79,8 +81,8 @@ class Charted:
     log_height_m: np.ndarray
     log_height_sd: np.ndarray
     adrift_odds: np.ndarray
-    absent: np.ndarray
-    """The probability that it has been found absent from its place."""
+    absence: np.ndarray
+    """The likelihood ratio of earlier looks at its place, for its being away from there."""
 
 
 @dataclass(frozen=True)
@@ -168,10 +170,9 @@ class PairModel:
         log_height_px = chart.log_height_m + np.log(self.view.focal_px / range_m)
         alike = student(self._oversize(log_height_px) ** 2) * self._likeness
         ranged = 1 / (1 + (range_m2 / (0.4 * range_m) ** 2) ** 2)
-        detected = DETECTION.probability(log_height_px) / (
-            1 - np.maximum(detection, DETECTION.most * chart.absent)[:, None]
-        )
-        return per_rad * alike * ranged * detected * chart.adrift_odds
+        # That nothing is at its place: by this look if the place is in view, and by earlier ones.
+        vacant = detection / (1 - detection) + np.clip(chart.absence, *SCENE.absence_bounds)
+        return per_rad * alike * ranged * DETECTION.probability(log_height_px) * vacant[:, None] * chart.adrift_odds
 
     def log_rest(self, shares: np.ndarray, detection: np.ndarray) -> np.ndarray:
         """For each pose: the log-likelihood of the marks with no track, and of the tracks with no mark.

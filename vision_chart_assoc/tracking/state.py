@@ -37,8 +37,11 @@ class Hypothesis(IntEnum):
     GNSS_DRIFT = 2
     GNSS_FROZEN = 3
     COMPASS_DRIFT = 4
+    MANOEUVRE = 5
+    """Every sensor is sound, and the vessel is changing her speed or is set sideways."""
 
 
+SOUND = [Hypothesis.NOMINAL, Hypothesis.MANOEUVRE]
 MONITOR = len(Hypothesis)
 """One more filter, which is never given the GNSS and never mixed. It is the visual fix, and checks the others."""
 FILTERS = MONITOR + 1

@@ -223,13 +223,13 @@ class Tracker:
         is_placed = navigation.reference and position_sd_m(navigation, navigation.leader) < DOUBT.searched_m
         if index and is_placed and self._camera.state is CameraState.WORKING:
             heading_rad = self._applied[state.HEADING]
-            absent = self.status.existence.absent
+            absence = self.status.existence.absence_evidence
             found = self._chart.associate(
-                measurements, self._tracks.rows, navigation, heading_rad, index, absent, since_s
+                measurements, self._tracks.rows, navigation, heading_rad, index, absence, since_s
             )
         else:
             found = self._chart.nothing()
-        withdrawn = self._identities.revise(found)
+        withdrawn = self._identities.revise(found, since_s)
         navigation.withdraw(withdrawn)
         self.status.withdraw(withdrawn)
         self._associated_s = measurements.at.stamp_s
@@ -267,4 +267,4 @@ class Tracker:
         """The probability that every sensor is sound, without which nothing can be said against a mark."""
         if at.fix is None or self._checker.agreement not in (Agreement.AGREES, Agreement.UNCHECKED):
             return 0.0
-        return self._trust * self._camera.works * float(self._navigation.probabilities[state.Hypothesis.NOMINAL])
+        return self._trust * self._camera.works * float(self._navigation.probabilities[state.SOUND].sum())

@@ -17,9 +17,9 @@ from vision_chart_assoc.tracking.state import MONITOR, Hypothesis
 class FaultModel:
     """All assumed. The rates are far above those of real sensors, so that a fault is followed within seconds."""
 
-    at_start: tuple[float, ...] = (1, 1e-6, 1e-3, 1e-3, 1e-3)
-    with_gnss_out: tuple[float, ...] = (1e-6, 1, 0.3, 0.1, 1e-6)
-    with_compass_out: tuple[float, ...] = (1, 1e-3, 1e-3, 1e-3, 0.1)
+    at_start: tuple[float, ...] = (1, 1e-6, 1e-3, 1e-3, 1e-3, 0.03)
+    with_gnss_out: tuple[float, ...] = (1e-6, 1, 0.3, 0.1, 1e-6, 1e-6)
+    with_compass_out: tuple[float, ...] = (1, 1e-3, 1e-3, 1e-3, 0.1, 0.03)
     """The odds of each Hypothesis: at the start, and when a pose is adopted that the fix or the heading is far from."""
     onset_hz: float = 1e-4
     """Of each kind of fault."""
@@ -29,6 +29,8 @@ class FaultModel:
     manoeuvre_hz: float = 0.015
     manoeuvre_m_s: float = 1.2
     manoeuvre_age_s: float = 1.5
+    steadying_hz: float = 0.25
+    """With sound sensors a manoeuvre is a hypothesis, which ends at this rate. Under a fault it is a single step."""
     multipath_hz: float = 0.005
     multipath_m: float = 3.0
     """A small step, which a healthy receiver makes as satellites come and go."""
@@ -86,7 +88,7 @@ def _manoeuvre() -> np.ndarray:
 
 def _table() -> tuple[Branches, np.ndarray]:
     """With rates for probabilities; and which states of which branch jump by as much as the fix has."""
-    nominal, offset, drift, frozen, compass = Hypothesis
+    nominal, offset, drift, frozen, compass, manoeuvre = Hypothesis
     relocate = _into(nominal)
     relocate[state.POSITION, state.GNSS_OFFSET] = relocate[state.VELOCITY, state.GNSS_DRIFT] = np.eye(2)
     nothing = _variance()
@@ -95,19 +97,21 @@ def _table() -> tuple[Branches, np.ndarray]:
     swinging = _variance((state.HEADING_RATE, FAULTS.compass_drift_rad_s))
     rows = [(each, each, 0.0, _into(each), nothing, nothing) for each in Hypothesis]
     for each in Hypothesis:
+        lively = manoeuvre if each is nominal else each
         rows += [
-            (each, each, FAULTS.manoeuvre_hz, _into(each), _manoeuvre(), nothing),
+            (each, lively, FAULTS.manoeuvre_hz, _into(each), _manoeuvre(), nothing),
             (each, each, FAULTS.multipath_hz, _into(each), _variance((state.GNSS_NOISE, FAULTS.multipath_m)), nothing),
             (each, offset, FAULTS.onset_hz, _into(offset), nothing, fix_jumps),
         ]
     rows += [(each, drift, FAULTS.onset_hz, _into(drift), drifting, nothing) for each in (nominal, offset, drift)]
     rows += [(each, compass, FAULTS.onset_hz, _into(compass), swinging, nothing) for each in (nominal, compass)]
-    rows += [(each, frozen, FAULTS.onset_hz, _into(frozen), nothing, nothing) for each in (nominal, offset)]
+    rows += [(each, frozen, FAULTS.onset_hz, _into(frozen), nothing, nothing) for each in (nominal, offset, manoeuvre)]
     rows += [
         (each, nominal, FAULTS.recovery_hz, _into(nominal), nothing, nothing)
         for each in (offset, drift, frozen, compass)
     ]
     rows += [(each, nominal, FAULTS.unseen_recovery_hz, relocate, nothing, nothing) for each in (offset, drift)]
+    rows.append((manoeuvre, nominal, FAULTS.steadying_hz, _into(nominal), nothing, nothing))
     rows.append((drift, offset, FAULTS.recovery_hz, _into(offset), nothing, nothing))
     rows.append((frozen, nominal, FAULTS.recovery_hz / 10, _into(nominal), nothing, vessel_jumps))
     rows.append((nominal, nominal, FAULTS.recovery_hz, _into(nominal), nothing, vessel_jumps))
@@ -118,6 +122,8 @@ def _table() -> tuple[Branches, np.ndarray]:
 _RATES, _JUMPS = _table()
 _STAYS = np.arange(len(Hypothesis))
 _FIRST_FIX_WAS_WRONG = -1
+_LONGEST_STEP_S = 3.0
+"""Rates are taken for probabilities, which holds only for so long."""
 
 
 def before_a_fix(elapsed_s: float, jump_m: np.ndarray, doubt: float) -> Branches:
@@ -125,7 +131,7 @@ def before_a_fix(elapsed_s: float, jump_m: np.ndarray, doubt: float) -> Branches
 
     A jump is given the variance of its own size, which makes all sizes equally likely on a log scale.
     """
-    probability = _RATES.probability * min(elapsed_s, 10.0)
+    probability = _RATES.probability * min(elapsed_s, _LONGEST_STEP_S)
     probability[_FIRST_FIX_WAS_WRONG] *= doubt
     probability[_STAYS] = 1 - np.bincount(_RATES.source, probability)
     jump_m2 = np.maximum(jump_m**2 / 2, FAULTS.least_jump_m**2)[_RATES.source, None, None]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 
@@ -13,9 +14,9 @@ _SECTORS = 8
 _COLUMNS_EACH = 10
 _EDGE_PX = 3
 _BELOW_FOOT_PX = 1.5
-_ASIDE = np.linspace(-2.5, 2.5, 11)
-"""In standard deviations of where the mark may be."""
-_WEIGHTS = np.exp(-(_ASIDE**2) / 2) / np.exp(-(_ASIDE**2) / 2).sum()
+_ASIDE = np.linspace(-3.5, 3.5, 15)
+"""The places where a mark may be, in standard deviations across the line of sight."""
+PLACE_SHARES = np.exp(-(_ASIDE**2) / 2) / np.exp(-(_ASIDE**2) / 2).sum()
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,7 @@ def visible_range_m(measurements: FrameMeasurements, farthest_m: float) -> float
 def open_water(
     measurements: FrameMeasurements, queries: np.ndarray, sd_rad: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each query, the chances that its foot is on water that the camera sees, and that it is behind something.
-
-    The first is zero for a mark that could be outside the frame.
-    """
+    """For each query and each of its places: whether that is water that the camera sees, and whether it is hidden."""
     assert measurements.segmentation
     view, prior = measurements.at.view, measurements.prior
     bearing_rad = prior.bearing_rad[queries, None] + sd_rad[:, None] * _ASIDE
@@ -65,4 +63,13 @@ def open_water(
     surface = measurements.segmentation.at(pixels).argmax(axis=2)
     inside = view.camera.contains(pixels)
     blocked = inside & ((surface == Surface.FIXED) | (surface == Surface.CRAFT))
-    return inside.all(axis=1) * ((surface == Surface.WATER) @ _WEIGHTS), blocked @ _WEIGHTS
+    return inside & (surface == Surface.WATER) & ~_covered(measurements, pixels), blocked
+
+
+def _covered(measurements: FrameMeasurements, pixels: np.ndarray) -> np.ndarray:
+    """Whether any part of each place is behind a nearer mark, which the segmentation takes for water."""
+    objects = measurements.objects
+    left, top, right, bottom = objects.boxes[objects.evidence[:, Evidence.REFINER] > 0].T
+    x, y = pixels[..., :1], pixels[..., 1:]
+    reach_px = abs(np.gradient(x, axis=1)) / 2
+    return ((x + reach_px > left) & (x - reach_px < right) & (y > top) & (y < bottom + _BELOW_FOOT_PX)).any(axis=2)
