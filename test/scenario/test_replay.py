@@ -55,7 +55,6 @@ def test_a_short_voyage_has_a_mota_over_0_3(voyage_scores):
     assert voyage_scores["mota"] > 0.3
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="its precision is 0.797")
 def test_a_short_voyage_has_a_precision_over_0_8(voyage_scores):
     assert voyage_scores["precision"] > 0.8
 

@@ -55,6 +55,20 @@ def test_a_mark_that_passes_behind_a_ship_keeps_its_id_and_a_blip_gets_no_name()
     assert blip.truths[8] and not any(result.seen or result.unnamed for result in blip.results)
 
 
+def test_a_mark_that_has_all_but_left_the_frame_has_no_name():
+    sailing = Sailing(seconds=8)
+    find = sailing.pipeline.model._detector.find
+
+    def cut_by_the_edge(*inputs):
+        detections = find(*inputs)
+        if len(sailing.results) == 12:
+            detections.objects.boxes[list(sailing.truths[-1]).index(NEAR), ::2] = 0, 2
+        return detections
+
+    sailing.pipeline.model._detector.find = cut_by_the_edge
+    assert [NEAR in result.boxes for result in sailing.sail().results[11:14]] == [True, False, True]
+
+
 def test_two_marks_that_cannot_be_told_apart_say_so():
     sailing = sailed(rechart=twinned, seconds=12)
     assert statuses(sailing, NEAR)[-1] is statuses(sailing, "twin")[-1] is Status.AMBIGUOUS

@@ -127,6 +127,8 @@ def test_trials_share_a_bag_unless_the_scene_differs():
     marks = {"missing-mark=1", "boat-on-station=1", "off-station=60", "uncharted-mark=1"}
     assert bags == {"healthy", "healthy-long", "fog=300", *marks}
     assert Trial.named("gnss-jump=5,fog=300.0", 2).bag(Path()) == Path("2/fog=300")
+    charts = [(), [Mark("a", 42.0, -70.0)], [Mark("a", 43.0, -70.0)]]
+    assert len({Trial.named("healthy", 3, chart).bag(Path()) for chart in charts}) == 3
     assert [each.seed for each in plan_trials(["outage"], range(4), [[MARK]], 2, 750)] == [0, 2]
     with pytest.raises(InputError, match="There is no trial helthy"):
         Trial.named("helthy", 2)

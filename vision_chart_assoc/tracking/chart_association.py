@@ -28,7 +28,7 @@ _SAME_POSE = 14.0
 class DoubtModel:
     """The chance that none of the navigation filter's hypotheses holds, and what may be true instead. All assumed."""
 
-    odds: float = 0.03
+    odds: float = 0.1
     """At the start, and after long with nothing in view."""
     memory_s: float = 100.0
     least_odds: float = 1e-3

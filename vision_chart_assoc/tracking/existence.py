@@ -83,7 +83,7 @@ class Existence:
         for mark, shares in zip(found.marks, found.on_station.T, strict=True):
             if shares.max(initial=0) > from_:
                 self._vouchers[mark.id] = int(found.track_ids[shares.argmax()])
-            elif (voucher := before.get(mark.id)) not in rows:
+            elif (voucher := before.get(mark.id, 0)) not in rows:
                 continue
             elif shares[rows[voucher]] >= below:
                 self._vouchers[mark.id] = voucher

@@ -195,7 +195,8 @@ class Identities:
     def name(self, measurements: FrameMeasurements, rows: np.ndarray, camera_works: float) -> list[Name]:
         """Every candidate that has a box, however unlikely. `camera_works` is a probability."""
         query_rows = {mark.id: row for row, mark in enumerate(measurements.queries.marks)}
-        answered = measurements.votes.sum(axis=0).tolist()
+        # A model that offers only its answers may have given all the rest to other marks.
+        answered = np.maximum(measurements.votes.sum(axis=0), not measurements.has_every_vote).tolist()
         found, ratios = [], []
         rows = rows[rows["object"] >= 0]
         rows = rows[~_is_sliver(measurements, rows)]
@@ -207,10 +208,9 @@ class Identities:
             now = float(measurements.votes[query, row])
             answers = self._answers.get(track_id, {})
             lately = answers.get(candidate.mark.id, 0.0)
+            answered_lately = sum(answers.values()) if measurements.has_every_vote else 1.0
             found.append((candidate, track_id, query, row))
-            ratios.append(
-                _ratios(candidate, (lately, sum(answers.values()) - lately), (now, answered[row] - now), match)
-            )
+            ratios.append(_ratios(candidate, (lately, answered_lately - lately), (now, answered[row] - now), match))
         logs = np.log(np.maximum(np.reshape(ratios, (-1, len(FEATURES), 2)), 1e-9))
         features = np.minimum(np.maximum(logs[..., 0] - logs[..., 1], _LEAST_FEATURES), _MOST_FEATURES)
         wrong_odds = np.exp(-features @ np.transpose(IDENTITY.weights)).sum(axis=1).tolist()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,8 +30,12 @@ class StatusModel:
     present_below: float = 0.5
     """That a mark is absent."""
     adrift_from: float = 0.45
+    uncleared_adrift_from: float = 0.15
     adrift_memory_s: float = 10.0
-    """A mark that may lately have been seen adrift is not called missing."""
+    """A mark that may lately have been seen adrift is not called missing. Less will do if the GNSS is unchecked."""
+    mistaken_within_m: float = 250.0
+    """Under an error of the GNSS, a charted mark this far from something uncharted could be that very thing."""
+    disputed_for_s: float = 10.0
     back_below: float = 0.1
     """That a mark which was off station is still outside its radius."""
     confirmed_for_s: float = 120.0
@@ -38,6 +43,13 @@ class StatusModel:
 
 
 STATUS = StatusModel()
+
+
+class Soundness(NamedTuple):
+    probability: float
+    """That every sensor is sound, without which nothing can be said against a mark."""
+    is_cleared: bool
+    """Whether the marks have lately borne the GNSS and the compass out."""
 
 
 class MarkStatus:
@@ -54,6 +66,12 @@ class MarkStatus:
         self.reports: dict[str, MarkReport] = {}
         self._suspicions = Suspicions(self.radius_m)
         self._adrift: dict[str, float] = {}
+        self._undisputed_s = math.inf
+
+    @property
+    def is_disputed(self) -> bool:
+        """A mark is out of place, and too few others are in view to show that the fault is its own."""
+        return self._undisputed_s < STATUS.disputed_for_s
 
     def radius_m(self, mark: Mark) -> float:
         return self._station_radius_m + 2 * mark.accuracy_m
@@ -75,21 +93,25 @@ class MarkStatus:
         names: Sequence[Name],
         ids: PublicIds,
         pose_sd: tuple[float, float],
-        trust: float,
+        soundness: Soundness,
         elapsed_s: float,
     ) -> None:
-        """`trust` is the probability that the sensors are sound, without which nothing can be said against a mark."""
-        at = measurements.at
+        at, trust = measurements.at, soundness.probability
         rows = rows[np.isin(rows["id"], found.track_ids) & (rows["object"] >= 0)]
         positions = dict(zip(rows["id"].tolist(), locate(at, rows, *pose_sd), strict=True))
         names = [name for name in names if name.track_id in positions]
         for name in names:
             if name.is_given:
                 self._confirm(name, ids.of(name.track_id), positions[name.track_id], at.stamp_s)
-        for track_id, mark in self._suspicions.update(
-            rows, positions, found, names, at.view.camera.fy, trust, elapsed_s
-        ):
-            if mark:
+        self._undisputed_s += elapsed_s
+        suspects = self._suspicions.update(rows, positions, found, names, at.view.camera.fy, trust, elapsed_s)
+        for track_id, mark in suspects:
+            is_new = not any(
+                each.track_id == ids.of(track_id) and each.status in ALERTS for each in self.reports.values()
+            )
+            if is_new and not soundness.is_cleared and (mark or _could_be_charted(positions[track_id], found)):
+                self._undisputed_s = 0.0
+            elif mark:
                 self._report(mark, Status.OFF_STATION, ids.of(track_id), positions[track_id])
             else:
                 self._report_uncharted(ids.of(track_id), positions[track_id])
@@ -103,7 +125,7 @@ class MarkStatus:
         adrift = zip(mark_ids, found.adrift.sum(axis=0).tolist(), strict=True)
         self._adrift = {key: max(each, self._adrift.get(key, 0.0) * faded) for key, each in adrift}
         for mark in measurements.queries.marks:
-            self._judge_absence(mark)
+            self._judge_absence(mark, STATUS.adrift_from if soundness.is_cleared else STATUS.uncleared_adrift_from)
 
     def prune(self, lat: float, lon: float, now_s: float, index: MarkIndex) -> None:
         """Lets go of what is old, far away, or no longer charted as it was."""
@@ -135,13 +157,13 @@ class MarkStatus:
         if not name.candidate.is_adrift:
             self.existence.confirm([mark.id])
 
-    def _judge_absence(self, mark: Mark) -> None:
+    def _judge_absence(self, mark: Mark, adrift_from: float) -> None:
         absent = self.existence.absent(mark.id)
         if absent < STATUS.present_below:
             self._drop([mark.id], Status.MISSING)
         if absent <= STATUS.missing_from or mark.id not in self.existence.looked_for:
             return
-        is_elsewhere = self._status(mark.id) is Status.OFF_STATION or self._adrift.get(mark.id, 0) >= STATUS.adrift_from
+        is_elsewhere = self._status(mark.id) is Status.OFF_STATION or self._adrift.get(mark.id, 0) >= adrift_from
         if not (mark.seasonal or mark.off_position or is_elsewhere):
             self.reports[mark.id] = MarkReport(mark, Status.MISSING, station_radius_m=self.radius_m(mark))
 
@@ -163,3 +185,9 @@ class MarkStatus:
         for mark_id in mark_ids:
             if self._status(mark_id) is status:
                 del self.reports[mark_id]
+
+
+def _could_be_charted(position: Position, found: ChartAssociation) -> bool:
+    """Whether a mark that has no track of its own is charted nearby."""
+    unclaimed = (mark for mark, claim in zip(found.marks, found.on_station.sum(axis=0), strict=True) if claim < 0.5)
+    return any(distance_m(mark.position, position.lat_lon) < STATUS.mistaken_within_m for mark in unclaimed)

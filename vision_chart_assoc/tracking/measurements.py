@@ -58,6 +58,11 @@ class FrameMeasurements:
         is_craft = np.arange(len(objects)) >= votes.shape[1]
         return cls(at, queries, prior, objects, azimuth_rad, slope, is_craft, votes, segmentation, query_mlp)
 
+    @property
+    def has_every_vote(self) -> bool:
+        """The paper family, which has no segmentation either, votes only for each query's one box."""
+        return self.segmentation is not None
+
     @cached_property
     def directions(self) -> np.ndarray:
         """(objects, 2): azimuth and slope."""

@@ -31,12 +31,15 @@ class IntegrityModel:
     accuse_from: float = 0.97
     acquit_below: float = 0.5
     clear_from: float = 0.92
+    lapse_below: float = 0.85
     """The probability, with no trust in a sensor, that it is within its limit."""
     trust_from: float = 0.97
     doubt_below: float = 0.7
     doubt_for_s: float = 8.0
-    compass_rad_root_s: float = math.radians(0.7)
-    """How fast a compass might go wrong while no mark checks it."""
+    """A doubt takes this long to be announced, and as long to lapse unless the marks clear it."""
+    compass_doubt_s: float = 7.5
+    """While no mark checks a compass, its doubt grows to half of its limit in this time. It then lapses within 15 s."""
+    cleared_for_s: float = 5.0
     by_marks_for_s: float = 5.0
     worst_fix_m: float = 60.0
     lost_m: float = 100.0
@@ -51,7 +54,10 @@ class PositionChecker:
         self.agreement = Agreement.UNCHECKED
         self._heading_rad2 = math.inf
         """The variance of the heading by the marks alone."""
+        self._best_rad2 = math.inf
+        """The same by the best sighting so far, grown with its age."""
         self._doubted_s = 0.0
+        self._uncleared_s = math.inf
         self._marks = 0
         self._unsighted_s = math.inf
         self._from_gnss_m = math.nan
@@ -66,31 +72,42 @@ class PositionChecker:
         elapsed_s: float,
     ) -> None:
         """`sighted_rad2` has, for each mark that was just used, the variance of the heading that it gives."""
-        self._heading_rad2 += INTEGRITY.compass_rad_root_s**2 * elapsed_s
         self._unsighted_s += elapsed_s
+        self._weigh_sightings(sighted_rad2, _compass_limit_rad(navigation), elapsed_s)
         if len(sighted_rad2):
-            self._heading_rad2 = min(self._heading_rad2, 1 / float((1 / sighted_rad2).sum()))
             self._marks = len(sighted_rad2)
             self._unsighted_s = 0.0
         compass_out, compass_cleared = self._judge_compass(navigation)
         gnss_out, gnss_cleared = self._judge_gnss(navigation, time_s) if has_fix else (0.0, 0.0)
 
         is_doubtful = trust * (1 - gnss_out) * (1 - compass_out) < INTEGRITY.doubt_below
-        is_cleared = min(gnss_cleared, compass_cleared) > INTEGRITY.clear_from and trust > INTEGRITY.trust_from
-        self._doubted_s = self._doubted_s + min(elapsed_s, 1.0) if is_doubtful else 0.0
+        needed = INTEGRITY.lapse_below if self.agreement is Agreement.AGREES else INTEGRITY.clear_from
+        is_cleared = min(gnss_cleared, compass_cleared) > needed and trust > INTEGRITY.trust_from
+        self._doubted_s += min(elapsed_s, 1.0) * (1 if is_doubtful else -1)
+        self._doubted_s = 0.0 if is_cleared and not is_doubtful else min(max(self._doubted_s, 0), INTEGRITY.doubt_for_s)
+        needed_s = 0.0 if self.agreement is Agreement.CANNOT_TELL else INTEGRITY.doubt_for_s - 1e-6
         if trust * gnss_out > self._needed(Agreement.GNSS_WRONG):
             self.agreement = Agreement.GNSS_WRONG
         elif trust * compass_out > self._needed(Agreement.COMPASS_WRONG):
             self.agreement = Agreement.COMPASS_WRONG
-        elif self._doubted_s >= INTEGRITY.doubt_for_s:
+        elif self._doubted_s > needed_s:
             self.agreement = Agreement.CANNOT_TELL
         else:
             self.agreement = Agreement.AGREES if is_cleared and not is_doubtful else Agreement.UNCHECKED
+        self._uncleared_s = 0.0 if self.agreement is Agreement.AGREES else self._uncleared_s + elapsed_s
 
-    def published(self, navigation: NavigationFilter, since_step: complex, has_fix: bool) -> PositionCheck:
+    @property
+    def agreed_lately(self) -> bool:
+        return self._uncleared_s < INTEGRITY.cleared_for_s
+
+    def published(
+        self, navigation: NavigationFilter, since_step: complex, has_fix: bool, is_disputed: bool
+    ) -> PositionCheck:
         """`since_step` is how far the camera has moved since the filter's last step."""
         leader = navigation.leader
         agreement = Agreement.UNCHECKED if self.agreement is Agreement.AGREES and not has_fix else self.agreement
+        if is_disputed and agreement is Agreement.UNCHECKED:
+            agreement = Agreement.CANNOT_TELL
         is_accused = agreement is Agreement.GNSS_WRONG
         is_frozen = is_accused and leader is Hypothesis.GNSS_FROZEN
         from_gnss_m = self._from_gnss_m if has_fix else math.nan
@@ -112,9 +129,18 @@ class PositionChecker:
         marks = self._marks if self._unsighted_s < INTEGRITY.by_marks_for_s else 0
         return PositionCheck(agreement, marks, position, east_north, from_gnss_m, source, is_frozen)
 
+    def _weigh_sightings(self, sighted_rad2: np.ndarray, limit_rad: float, elapsed_s: float) -> None:
+        """One mark errs in the same way in every frame, so only the best sighting and the present one are added."""
+        self._best_rad2 += (limit_rad / 2) ** 2 * elapsed_s / INTEGRITY.compass_doubt_s
+        information = float((1 / sighted_rad2).sum())
+        if information * self._best_rad2 > 1:
+            self._heading_rad2 = self._best_rad2 = 1 / information
+        else:
+            self._heading_rad2 = 1 / (1 / self._best_rad2 + information + 1e-9)
+
     def _judge_compass(self, navigation: NavigationFilter) -> tuple[float, float]:
         """The probabilities that it is beyond its limit, and, with no trust in it, that it is within."""
-        limit_rad = INTEGRITY.compass_limit * navigation.stated.heading_rad
+        limit_rad = _compass_limit_rad(navigation)
         errors_rad = wrap(navigation.mean[:, state.HEADING])
         variances = navigation.covariance[:, state.HEADING, state.HEADING].copy()
         errors_rad[MONITOR] = errors_rad[navigation.leader]
@@ -135,6 +161,10 @@ class PositionChecker:
 
     def _needed(self, accusation: Agreement) -> float:
         return INTEGRITY.acquit_below if self.agreement is accusation else INTEGRITY.accuse_from
+
+
+def _compass_limit_rad(navigation: NavigationFilter) -> float:
+    return INTEGRITY.compass_limit * navigation.stated.heading_rad
 
 
 def position_sd_m(navigation: NavigationFilter, which: int) -> float:

@@ -29,7 +29,9 @@ class SuspicionModel:
     settling_s: float = 60.0
     """A thing that has moved may seem at rest at another range, so it counts as at rest only after this long."""
     worst_place_m: float = 25.0
-    """An alert gives a place, and is not raised while that has a larger standard deviation."""
+    clear_by: float = 2.0
+    """An alert gives a place. It is not raised while that has a larger standard deviation than the first, unless it
+    lies outside a station radius by the second, in standard deviations."""
     lowest_mark_m: float = 1.2
     """What is lower is a float or a bird."""
 
@@ -75,9 +77,10 @@ class Suspicions:
 
     def outside(self, position: Position, mark: Mark) -> float:
         """The probability that this is outside the mark's station radius. NaN if it is too vaguely placed."""
-        if not position.along_sd_m < SUSPICION.worst_place_m:
-            return math.nan
-        return (1 + math.erf(position.deviations_outside(mark.position, self._radius_m(mark)) / math.sqrt(2))) / 2
+        deviations = position.deviations_outside(mark.position, self._radius_m(mark))
+        if position.along_sd_m < SUSPICION.worst_place_m or deviations > SUSPICION.clear_by:
+            return (1 + math.erf(deviations / math.sqrt(2))) / 2
+        return math.nan
 
     def _off_station(self, names: Sequence[Name], positions: dict[int, Position]) -> dict[Suspect, float]:
         chances: dict[Suspect, float] = {}

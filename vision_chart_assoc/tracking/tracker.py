@@ -21,7 +21,7 @@ from vision_chart_assoc.tracking.chart_association import DOUBT, Alternative, Ch
 from vision_chart_assoc.tracking.frame_association import FrameAssociator
 from vision_chart_assoc.tracking.identity import IDENTITY, Identities, Name
 from vision_chart_assoc.tracking.landmarks import Sighting, tilt_witnesses
-from vision_chart_assoc.tracking.mark_status import MarkStatus
+from vision_chart_assoc.tracking.mark_status import MarkStatus, Soundness
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.navigation import NavigationFilter
 from vision_chart_assoc.tracking.noise import station_sd_m
@@ -126,7 +126,7 @@ class Tracker:
         result = replace(
             summarise(measurements, rows, published, self._identities, self._ids, self.status, self._pose_sd),
             bias=corrections.published(self._navigation, self._config.feedback),
-            check=self._checker.published(self._navigation, self._moved, at.fix is not None),
+            check=self._checker.published(self._navigation, self._moved, at.fix is not None, self.status.is_disputed),
             camera=self._camera.state,
         )
         return Estimated(result, measurements, names, rows)
@@ -263,8 +263,8 @@ class Tracker:
         sighted_rad2 = (np.hypot([station_sd_m(name.mark) for name in sure], self._pose_sd[0]) / ranges_m) ** 2
         self._checker.update(self._navigation, self._trust, sighted_rad2, at.fix is not None, at.time_s, elapsed_s)
 
-    def _soundness(self, at: Observation) -> float:
-        """The probability that every sensor is sound, without which nothing can be said against a mark."""
+    def _soundness(self, at: Observation) -> Soundness:
         if at.fix is None or self._checker.agreement not in (Agreement.AGREES, Agreement.UNCHECKED):
-            return 0.0
-        return self._trust * self._camera.works * float(self._navigation.probabilities[state.SOUND].sum())
+            return Soundness(0.0, is_cleared=False)
+        no_fault = float(self._navigation.probabilities[state.SOUND].sum())
+        return Soundness(self._trust * self._camera.works * no_fault, self._checker.agreed_lately)
