@@ -44,6 +44,9 @@ _PRIOR_WEIGHTS = np.array(
 )
 """Nearly the fusion transformer's own answers. It learnt from far more varied scenes than these voyages."""
 _PULL = 0.1
+_GEOMETRY_PULL = 0.01
+"""Which of the charted marks a track is turns on geometry, which is the same in real pictures. Looks are not."""
+_CONTENDER_FROM = 0.8
 
 
 @dataclass
@@ -125,6 +128,15 @@ def fit_classes(features: np.ndarray, outcomes: np.ndarray, prior: np.ndarray, p
     return minimize(loss, prior.ravel(), jac=True, method="L-BFGS-B", bounds=bounds).x.reshape(-1, width)
 
 
+def fit_identity(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """The odds against another mark are fitted only to names that come near being given, since no others matter."""
+    weights = fit_classes(features, outcomes, _PRIOR_WEIGHTS, _PULL, signed=False)
+    probability = 1 / (1 + np.exp(-features @ weights.T).sum(axis=1))
+    near = (probability > _CONTENDER_FROM) & (outcomes <= _ANOTHER_MARK)
+    weights[:1] = fit_classes(features[near], outcomes[near], _PRIOR_WEIGHTS[:1], _GEOMETRY_PULL, signed=False)
+    return weights
+
+
 def report(parts: Sequence[Samples]) -> None:
     def joined(name: str) -> np.ndarray:
         return np.array([value for part in parts for value in getattr(part, name)])
@@ -139,7 +151,7 @@ def report(parts: Sequence[Samples]) -> None:
     )
     print(f"LooksModel.weights, from {len(rows)} tracks:", tuple(weights.round(2).tolist()))
 
-    weights = fit_classes(joined("names"), joined("outcomes"), _PRIOR_WEIGHTS, _PULL, signed=False)
+    weights = fit_identity(joined("names"), joined("outcomes"))
     print(f"IdentityModel.weights, of {identity.FEATURES}, from {len(joined('names'))} names:")
     print(*(f"    {tuple(row)}," for row in weights.round(2).tolist()), sep="\n")
 

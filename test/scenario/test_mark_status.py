@@ -18,19 +18,10 @@ from support.scenes import NEAR, alerts_in, editing, moving, sailed, without
 NEAR_IS_MISSING = {(NEAR, Status.MISSING)}
 
 
-@pytest.fixture(scope="module")
-def healthy():
-    return sailed(seed=1, seconds=120)
-
-
-def test_a_healthy_voyage_has_few_wrong_names_and_no_alert(healthy):
-    assert not alerts_in(*healthy.results) and not healthy.ever_found()
-    assert healthy.wrong_share <= 0.002
-
-
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="it is 0.87: marks in line ahead stay in doubt")
-def test_a_healthy_voyage_has_a_recall_of_0_88(healthy):
-    assert healthy.recall() >= 0.88
+def test_a_healthy_voyage_has_few_wrong_names_and_no_alert():
+    sailing = sailed(seed=1, seconds=120)
+    assert not alerts_in(*sailing.results) and not sailing.ever_found()
+    assert sailing.wrong_share <= 0.002 and sailing.recall() >= 0.88
 
 
 def test_an_off_station_alert_waits_until_the_place_is_clear():

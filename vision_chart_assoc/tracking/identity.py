@@ -41,9 +41,9 @@ Ratio = tuple[float, float]
 @dataclass(frozen=True)
 class IdentityModel:
     weights: tuple[tuple[float, ...], ...] = (
-        (-0.02, 0.31, 0.05, 0.05, 0.02, 0.0, 0.41, 0.01, 0.27),
-        (2.29, 0.06, 0.18, 0.01, 0.88, 0.0, 0.0, 0.0, 0.0),
-        (1.58, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.13, 0.0),
+        (-0.94, 0.73, 0.03, 0.08, 0.0, 0.0, 0.39, 0.0, 0.23),
+        (2.31, 0.06, 0.17, 0.0, 0.88, 0.0, 0.0, 0.0, 0.0),
+        (1.56, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.14, 0.0),
     )
     """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark. Fitted."""
     publish_from: float = 0.97
@@ -55,7 +55,7 @@ class IdentityModel:
     label_from: float = 0.97
     """Calibration and labelling use a name from this on."""
     candidate_from: float = 0.15
-    asked_within_m: float = 8.0
+    asked_within_m: float = 3.0
     """The fusion transformer knows nothing of faults, so it is asked about a candidate no farther than this aside."""
     fusion_memory_s: float = 2.0
     doubt_memory_s: float = 1.0

@@ -12,7 +12,7 @@ FEATURES = ("constant", "proposer", "refiner", "part of craft", "whole craft", "
 
 @dataclass(frozen=True)
 class LooksModel:
-    weights: tuple[float, ...] = (-1.88, 0.11, 1.03, -0.09, -0.01, -2.04, 0.32, 2.83)
+    weights: tuple[float, ...] = (-1.87, 0.18, 1.02, -0.05, 0.02, -2.22, 0.37, 2.64)
     """Of FEATURES, in a logistic regression. Fitted."""
     usual_traits: tuple[float, ...] = (0.3, 0.3, 0.2, 0.2, 0.12, 0.5)
     """The share of marks that have each of `appearance.TRAITS`. Assumed."""
