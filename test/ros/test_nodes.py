@@ -170,7 +170,7 @@ class TestOneVessel:
     @pytest.mark.parametrize(
         ("spoil", "words"),
         [
-            (withhold, "unusable"),
+            (withhold, "fix: stale"),
             (spoiling("latitude", math.nan), "there is no fix"),
             (spoiling("status.status", -1), "NO_FIX"),
         ],
@@ -191,7 +191,8 @@ class TestOneVessel:
             lambda: [each for each in fixes if stamp_of(each) > stamp_of(status) and each.status.status == 0]
         )
         assert distance_m((fix.latitude, fix.longitude), rig.position) < 15
-        assert rig.facts()["position from"] == "marks" and words in rig.log.read_text()
+        rig.wait(lambda: rig.facts()["position from"] == "marks")
+        assert words in rig.log.read_text()
         rig.spoil = {}
         rig.wait(lambda: statuses[-1].position_source == PositionSource.GNSS)
 
@@ -370,6 +371,7 @@ class TestOneVessel:
 def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(shot, chart, tmp_path):
     with launched(shot, tmp_path / "nodes.log", config="demo", chart=str(chart), use_sim_time="true") as rig:
         rig.wait_healthy()
+        rig.wait(lambda: [each.message for each in rig.statuses.values()] == ["OK"] * 3)
         rig.pause()
         time.sleep(3)  # Longer than the silence after which an input is stale.
         rig.statuses = {}
@@ -380,6 +382,8 @@ def test_a_pause_is_no_fault_a_loop_is_survived_and_a_wrong_heading_is_caught(sh
         rig.wait(lambda: rig.results[-1].stamp_s < rig.results[0].stamp_s and rig.results[-1].seen)
         rig.wait_healthy()
 
+        # Marks that stood still while the fix sailed on would rightly put the blame on the GNSS.
+        rig.image = cv2.medianBlur(shot.image, 61)
         rig.shot = replace(shot, attitude=replace(shot.attitude, heading_rad=0.0))
         rig.course_rad, rig.speed_m_s = math.pi / 2, 6.0
         rig.wait(lambda: "NED" in rig.message())

@@ -78,11 +78,6 @@ def test_the_labels_are_many_and_say_where_they_came_from(bag, labels, measure):
     assert (labels / "contact_sheet.png").is_file()
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="86% are right: three marks get loose boxes, and how many do turns on the calibration's last digits",
-)
 def test_the_labels_are_right_with_the_fitted_calibration(bag, labels, measure):
     assert measure["label_quality"](bag, labels)["right"] > 0.9
 

@@ -13,7 +13,7 @@ from vision_chart_assoc.calibration.camera_fit import Fit, Setup
 from vision_chart_assoc.calibration.named_frames import NamedFrame
 from vision_chart_assoc.calibration.vessel_mlp import Sightings
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.tracking.noise import station_sd_m
 
 _ATTITUDE_KNOT_S = 15.0
 _GNSS_KNOT_S = 45.0

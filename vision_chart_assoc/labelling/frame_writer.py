@@ -7,7 +7,7 @@ import numpy as np
 from vision_chart_assoc.datasets.aton_writer import write_boxes, write_labels, write_sample
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.labelling.frame_cache import Entry
-from vision_chart_assoc.tracking.bias import station_sd_m
+from vision_chart_assoc.tracking.noise import station_sd_m
 
 _MARK_HEIGHT_M = 4
 _SMALLEST_PX = 4
