@@ -40,9 +40,12 @@ _UNCHARTED_SHARE = 0.12
 _ABSENT_SHARE = 0.2
 _RIGHT, _ANOTHER_MARK, _UNCHARTED, _NO_MARK = range(4)
 _PRIOR_WEIGHTS = np.array(
-    [[0, 0.3, 0, 0, 0, 0, 0.5, 0, 0.3], [0, 0, 0, 0, 1, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0]]
+    [[0, 0.3, 0, 0, 0, 0, 0.5, 0, 0.3, 0], [0, 0, 0, 0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0, 0.9]]
 )
-"""Nearly the fusion transformer's own answers. It learnt from far more varied scenes than these voyages."""
+"""Nearly the fusion transformer's own answers. It learnt from far more varied scenes than these voyages.
+
+The last weight is what the sea trials' long voyages give: these are too short to pass many marks at a great distance.
+"""
 _PULL = 0.1
 _GEOMETRY_PULL = 0.01
 """Which of the charted marks a track is turns on geometry, which is the same in real pictures. Looks are not."""

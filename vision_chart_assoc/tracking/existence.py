@@ -20,6 +20,7 @@ _CONSPICUITY = np.linspace(-4, 2, 7)
 """In standard deviations."""
 _ABSENT = -1
 _MOST_REMEMBERED = 2048
+_SLENDER_SHAPES = ("stake", "pile", "spar")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class ExistenceModel:
     """The fusion transformer answers for a mark about as often as one of this share of its height has a track."""
     support: tuple[float, float] = (0.5, 0.3)
     """A track vouches for a mark from the first probability of being it, and has proved not to be below the second."""
+    plain_px: float = 10.0
+    slender_share: float = 0.6
+    """Only a mark of this height is plain to see. A stake, a pile or a spar counts as this share of its height."""
     benefit: float = 4.0
     """A doubtful box is this many times likelier to be the mark than the fusion transformer thinks."""
     least_answer: float = 0.05
@@ -132,12 +136,15 @@ class Existence:
         if ((tracked < 0.5) & open_.any(axis=1)).any():
             farthest_m = range_m[rows][there > 0.9].max(initial=0)
             open_ &= range_m[rows, None] < visible_range_m(measurements, farthest_m)
-        in_sight = is_sound * (open_ @ PLACE_SHARES)
+        is_slender = np.array([mark.shape in _SLENDER_SHAPES for mark in marks])
+        log_size_px = log_height_px[rows] + is_slender * math.log(EXISTENCE.slender_share)
+        is_telling = is_sound & (log_size_px > math.log(EXISTENCE.plain_px))
+        in_sight = is_telling * (open_ @ PLACE_SHARES)
         self.looked_for = {mark.id for mark, share in zip(marks, in_sight.tolist(), strict=True) if share > 0.5}
-        likelihood = _likelihood(tracked, log_height_px[rows] + math.log(EXISTENCE.answered_share), open_)
+        likelihood = _likelihood(tracked, log_size_px + math.log(EXISTENCE.answered_share), open_)
 
         beliefs = _predict(np.array([self._beliefs.pop(mark.id, _PRIOR) for mark in marks]), min(elapsed_s, 10.0))
-        beliefs *= likelihood ** (is_sound * min(elapsed_s / EXISTENCE.look_s, 1))
+        beliefs *= likelihood ** (is_telling[:, None] * min(elapsed_s / EXISTENCE.look_s, 1))
         self._beliefs.update(
             zip((mark.id for mark in marks), beliefs / beliefs.sum(axis=1, keepdims=True), strict=True)
         )

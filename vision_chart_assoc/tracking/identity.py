@@ -12,6 +12,7 @@ import numpy as np
 
 from vision_chart_assoc.association.queries import Queries
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.chart_association import ChartAssociation
@@ -28,10 +29,12 @@ FEATURES = (
     "fusion now, against other marks",
     "same object",
     "fusion lately, against other marks",
+    "the height that the mark should have, if it is a speck",
 )
-"""Each is a log-odds."""
-_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6)
-_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7)
+"""Each is the log of a ratio."""
+_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6, -3)
+_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7, 0)
+_SPECK = -1
 _FAINTEST_ANSWER = 0.005
 _SLIVER_SHARE = 0.5
 Ratio = tuple[float, float]
@@ -41,14 +44,17 @@ Ratio = tuple[float, float]
 @dataclass(frozen=True)
 class IdentityModel:
     weights: tuple[tuple[float, ...], ...] = (
-        (-0.94, 0.73, 0.03, 0.08, 0.0, 0.0, 0.39, 0.0, 0.23),
-        (2.31, 0.06, 0.17, 0.0, 0.88, 0.0, 0.0, 0.0, 0.0),
-        (1.56, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.14, 0.0),
+        (-0.94, 0.73, 0.03, 0.08, 0.0, 0.0, 0.39, 0.0, 0.23, 0.0),
+        (2.31, 0.06, 0.17, 0.0, 0.88, 0.0, 0.0, 0.0, 0.0, 0.0),
+        (1.56, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.14, 0.0, 0.9),
     )
     """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark. Fitted."""
     publish_from: float = 0.97
     keep_from: float = 0.935
     """The probability at which a name is given, and that down to which it is kept, so that it does not flicker."""
+    speck_px: float = 10.0
+    speck_caution: float = 2.0
+    """A speck is far off, and its name can wait. The doubt that is allowed falls with this power of its height."""
     learn_from: float = 0.9
     withdraw_below: float = 0.3
     """The navigation filter uses a name from the first probability on, and unlearns it below the second."""
@@ -197,6 +203,7 @@ class Identities:
         query_rows = {mark.id: row for row, mark in enumerate(measurements.queries.marks)}
         # A model that offers only its answers may have given all the rest to other marks.
         answered = np.maximum(measurements.votes.sum(axis=0), not measurements.has_every_vote).tolist()
+        focal_px = measurements.at.view.camera.fy
         found, ratios = [], []
         rows = rows[rows["object"] >= 0]
         rows = rows[~_is_sliver(measurements, rows)]
@@ -209,8 +216,11 @@ class Identities:
             answers = self._answers.get(track_id, {})
             lately = answers.get(candidate.mark.id, 0.0)
             answered_lately = sum(answers.values()) if measurements.has_every_vote else 1.0
+            expected_px = typical_height_m(candidate.mark) * focal_px / max(measurements.queries.range_m[query], 1)
             found.append((candidate, track_id, query, row))
-            ratios.append(_ratios(candidate, (lately, answered_lately - lately), (now, answered[row] - now), match))
+            ratios.append(
+                _ratios(candidate, (lately, answered_lately - lately), (now, answered[row] - now), match, expected_px)
+            )
         logs = np.log(np.maximum(np.reshape(ratios, (-1, len(FEATURES), 2)), 1e-9))
         features = np.minimum(np.maximum(logs[..., 0] - logs[..., 1], _LEAST_FEATURES), _MOST_FEATURES)
         wrong_odds = np.exp(-features @ np.transpose(IDENTITY.weights)).sum(axis=1).tolist()
@@ -219,7 +229,9 @@ class Identities:
             # The fusion transformer takes the camera and its pose on trust, so it cannot dispel these doubts.
             probability = camera_works / (1 + odds + candidate.other_pose / candidate.anywhere)
             was_given = self._given.pop(track_id, None) == candidate.mark.id
-            is_given = probability >= (IDENTITY.keep_from if was_given else IDENTITY.publish_from)
+            allowed = 1 - (IDENTITY.keep_from if was_given else IDENTITY.publish_from)
+            allowed *= math.exp(each[_SPECK] * IDENTITY.speck_caution)
+            is_given = 1 - probability <= allowed
             if is_given:
                 self._given[track_id] = candidate.mark.id
             names.append(Name(candidate, track_id, query, row, probability, is_given, each))
@@ -234,7 +246,7 @@ def _is_sliver(measurements: FrameMeasurements, rows: np.ndarray) -> np.ndarray:
     return is_narrow & box.cut_by_frame(boxes, camera.width, camera.height)
 
 
-def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float) -> Sequence[Ratio]:
+def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float, expected_px: float) -> Sequence[Ratio]:
     """For each of FEATURES. `lately` and `now` are the fusion transformer's answers for this mark and for the rest."""
     chart = candidate.anywhere
     return (
@@ -247,4 +259,5 @@ def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float) -> Se
         now,
         (match, 1 - match),
         lately,
+        (expected_px, IDENTITY.speck_px),
     )

@@ -67,6 +67,7 @@ class PositionChecker:
         navigation: NavigationFilter,
         trust: float,
         sighted_rad2: np.ndarray,
+        sees_a_mark: bool,
         has_fix: bool,
         time_s: float,
         elapsed_s: float,
@@ -80,7 +81,9 @@ class PositionChecker:
         compass_out, compass_cleared = self._judge_compass(navigation)
         gnss_out, gnss_cleared = self._judge_gnss(navigation, time_s) if has_fix else (0.0, 0.0)
 
-        is_doubtful = trust * (1 - gnss_out) * (1 - compass_out) < INTEGRITY.doubt_below
+        # Marks that do not show may be in fog. Only one that shows can fail to fit.
+        fits = trust if sees_a_mark else 1.0
+        is_doubtful = fits * (1 - gnss_out) * (1 - compass_out) < INTEGRITY.doubt_below
         needed = INTEGRITY.lapse_below if self.agreement is Agreement.AGREES else INTEGRITY.clear_from
         is_cleared = min(gnss_cleared, compass_cleared) > needed and trust > INTEGRITY.trust_from
         self._doubted_s += min(elapsed_s, 1.0) * (1 if is_doubtful else -1)

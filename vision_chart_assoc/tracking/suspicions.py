@@ -29,9 +29,7 @@ class SuspicionModel:
     settling_s: float = 60.0
     """A thing that has moved may seem at rest at another range, so it counts as at rest only after this long."""
     worst_place_m: float = 25.0
-    clear_by: float = 2.0
-    """An alert gives a place. It is not raised while that has a larger standard deviation than the first, unless it
-    lies outside a station radius by the second, in standard deviations."""
+    """An alert gives a place, and is not raised while that has a larger standard deviation."""
     lowest_mark_m: float = 1.2
     """What is lower is a float or a bird."""
 
@@ -64,7 +62,7 @@ class Suspicions:
         for track_id, at_rest in zip(rows["id"].tolist(), rows["model"][:, AT_REST].tolist(), strict=True):
             self._at_rest[track_id] = min(at_rest, self._at_rest.get(track_id, 1.0) + elapsed_s / SUSPICION.settling_s)
 
-        chances = self._off_station(names, positions) | self._uncharted(rows, positions, found, focal_px)
+        chances = self._off_station(names, positions, found) | self._uncharted(rows, positions, found, focal_px)
         share = -math.expm1(-min(elapsed_s, 1.0) / SUSPICION.memory_s)
         alerts = []
         for suspect, chance in chances.items():
@@ -77,17 +75,19 @@ class Suspicions:
 
     def outside(self, position: Position, mark: Mark) -> float:
         """The probability that this is outside the mark's station radius. NaN if it is too vaguely placed."""
-        deviations = position.deviations_outside(mark.position, self._radius_m(mark))
-        if position.along_sd_m < SUSPICION.worst_place_m or deviations > SUSPICION.clear_by:
-            return (1 + math.erf(deviations / math.sqrt(2))) / 2
-        return math.nan
+        if not position.along_sd_m < SUSPICION.worst_place_m:
+            return math.nan
+        return (1 + math.erf(position.deviations_outside(mark.position, self._radius_m(mark)) / math.sqrt(2))) / 2
 
-    def _off_station(self, names: Sequence[Name], positions: dict[int, Position]) -> dict[Suspect, float]:
+    def _off_station(
+        self, names: Sequence[Name], positions: dict[int, Position], found: ChartAssociation
+    ) -> dict[Suspect, float]:
+        on_station = dict(zip((mark.id for mark in found.marks), found.on_station.sum(axis=0).tolist(), strict=True))
         chances: dict[Suspect, float] = {}
         for name in names:
             outside = self.outside(positions[name.track_id], name.mark)
             if not math.isnan(outside):
-                chances[name.track_id, name.mark] = name.probability * (1 - name.candidate.on_station) * outside
+                chances[name.track_id, name.mark] = name.probability * (1 - on_station[name.mark.id]) * outside
         return chances
 
     def _uncharted(

@@ -21,6 +21,7 @@ from vision_chart_assoc.tracking.chart_association import DOUBT, Alternative, Ch
 from vision_chart_assoc.tracking.frame_association import FrameAssociator
 from vision_chart_assoc.tracking.identity import IDENTITY, Identities, Name
 from vision_chart_assoc.tracking.landmarks import Sighting, tilt_witnesses
+from vision_chart_assoc.tracking.looks import mark_logit
 from vision_chart_assoc.tracking.mark_status import MarkStatus, Soundness
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.navigation import NavigationFilter
@@ -261,7 +262,11 @@ class Tracker:
         at = measurements.at
         ranges_m = measurements.queries.range_m[[name.query for name in sure]]
         sighted_rad2 = (np.hypot([station_sd_m(name.mark) for name in sure], self._pose_sd[0]) / ranges_m) ** 2
-        self._checker.update(self._navigation, self._trust, sighted_rad2, at.fix is not None, at.time_s, elapsed_s)
+        rows = self._tracks.rows
+        sees_a_mark = bool((mark_logit(rows[is_confirmed(rows) & ~rows["is_craft"] & (rows["misses"] < 2)]) > 0).any())
+        self._checker.update(
+            self._navigation, self._trust, sighted_rad2, sees_a_mark, at.fix is not None, at.time_s, elapsed_s
+        )
 
     def _soundness(self, at: Observation) -> Soundness:
         if at.fix is None or self._checker.agreement not in (Agreement.AGREES, Agreement.UNCHECKED):
