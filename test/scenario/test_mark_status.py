@@ -12,7 +12,7 @@ from vision_chart_assoc.recordings import types
 from vision_chart_assoc.results import Agreement, Status
 from vision_chart_assoc.sensors.roles import Role
 
-from support.exact_detector import Sailing
+from support.exact_detector import FOG, Sailing
 from support.scenes import NEAR, alerts_in, editing, moving, sailed, without
 
 NEAR_IS_MISSING = {(NEAR, Status.MISSING)}
@@ -55,6 +55,23 @@ def test_a_mark_that_is_behind_a_nearer_one_is_not_missing():
 
     sailing.change = in_line
     assert ("far", Status.MISSING) not in alerts_in(*sailing.sail().results)
+
+
+@pytest.mark.parametrize(
+    ("shape", "range_m", "is_missing"), [("pillar", 250, True), ("stake", 250, False), ("pillar", 500, False)]
+)
+def test_only_a_mark_that_would_be_plain_to_see_is_missing(shape, range_m, is_missing):
+    sailing = Sailing(seconds=60)
+    sailing.stop()
+    present = [sailing.buoy("port", 150, 50, "green"), sailing.buoy("starboard", 150, -50)]
+    sailing.lay(present)
+    sailing.chart(editing("absent", shape=shape)([*present, sailing.buoy("absent", range_m, 0)]))
+    assert alerts_in(*sailing.sail().results) == ({("absent", Status.MISSING)} if is_missing else set())
+
+
+def test_marks_that_fog_hides_raise_no_doubt():
+    sailing = sailed(change=lambda *_: [], greys=FOG)
+    assert sailing.verdicts() == {Agreement.UNCHECKED} and not alerts_in(*sailing.results)
 
 
 def test_a_far_beacon_whose_range_is_vague_is_not_off_station():
