@@ -254,5 +254,5 @@ def _workings(raw: Observation, estimated: Estimated) -> Workings:
         check.source is PositionSource.GNSS and check.agreement is not Agreement.CANNOT_TELL and not raw.no_position
     )
     placed = [name for name in estimated.names if is_sound and name.candidate.on_station >= IDENTITY.label_from]
-    sure = [(name.query, name.row) for name in placed if name.is_sure(IDENTITY.label_from)]
+    sure = [(name.query, name.row) for name in placed if name.is_given and name.is_sure(IDENTITY.label_from)]
     return Workings(raw, estimated.measurements, sure, [(name.query, name.row) for name in placed], estimated)

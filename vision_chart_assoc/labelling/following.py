@@ -28,6 +28,9 @@ _MOST_STACKED = 20
 _LONGEST_GAP = 60
 """In entries. After a longer one, only a frame in which the mark was named can take up the trail."""
 _TEMPLATE_MEMORY = 0.75
+_TALLER = 1.2
+_MUCH_WIDER = 1.6
+"""Than the detector's box."""
 
 # The least normalised correlations.
 _AMONG_NEAREST = 0.7
@@ -69,7 +72,7 @@ def follow(tracklet: Tracklet, patches: Mapping[int, np.ndarray]) -> dict[int, n
     nearest_patches = [patches[index].astype(np.float32) for index in nearest]
     median, strength = _stacked(nearest_patches)
     outline = _outline(strength)
-    if outline is None:
+    if outline is None or _takes_in_a_neighbour(outline, tracklet.aspect):
         return {}
     window = _widened(box.bounding(outline), _MARGIN_PX)
     first_template = _cut(median, window)
@@ -99,6 +102,12 @@ def follow(tracklet: Tracklet, patches: Mapping[int, np.ndarray]) -> dict[int, n
                 template = _TEMPLATE_MEMORY * template + (1 - _TEMPLATE_MEMORY) * matched
                 last = index
     return labels
+
+
+def _takes_in_a_neighbour(outline: np.ndarray, aspect: float) -> bool:
+    """An outline may outgrow a box that holds only a part of the mark, but then not in its width alone."""
+    width_px, height_px = box.sizes(box.bounding(outline))
+    return width_px > _MUCH_WIDER * aspect * _MARK_PX and height_px < _TALLER * _MARK_PX
 
 
 def _to_frame(spot: Spot) -> np.ndarray:

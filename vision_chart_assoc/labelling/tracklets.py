@@ -38,6 +38,8 @@ class Tracklet:
     """By entry, where it is in the frame and large enough to label."""
     named: list[int]
     """The entries in which it was named, nearest first."""
+    aspect: float
+    """Its width over its height, as the detector usually had them."""
 
 
 def find_tracklets(entries: Sequence[Entry]) -> list[Tracklet]:
@@ -75,7 +77,10 @@ def _tracklet(entries: Sequence[Entry], mark_id: str, seen: list[int]) -> Trackl
         if spot := _spot(entries[index], row, offset, height_m):
             spots[index] = spot
     named = sorted((index for index in seen if index in spots), key=lambda index: -spots[index].height_px)
-    return Tracklet(mark, spots, named) if len(named) >= _FEWEST_SIGHTINGS else None
+    if len(named) < _FEWEST_SIGHTINGS:
+        return None
+    sizes_px = np.array([entries[index].measurements.objects.size_px[entries[index].named[mark_id]] for index in named])
+    return Tracklet(mark, spots, named, float(np.median(sizes_px[:, 0] / sizes_px[:, 1])))
 
 
 def _offset_from_chart(mark: Mark, charted: np.ndarray, azimuth_rad: np.ndarray) -> complex | None:
