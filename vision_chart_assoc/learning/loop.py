@@ -1,5 +1,6 @@
 """The training loop that every network shares."""
 
+import atexit
 import copy
 import math
 import os
@@ -90,6 +91,8 @@ def start_workers() -> torch.device:
         if device.type == "cuda":
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        # Otherwise its threads outlive the interpreter, and a worker that has finished may abort.
+        atexit.register(distributed.destroy_process_group)
     torch.manual_seed(0)
     return device
 
@@ -179,6 +182,8 @@ def fit(
         # BatchNorm's statistics are shared before each step, so the last step leaves each worker with its own.
         for buffer in network.buffers():
             distributed.broadcast(buffer, src=0)
+        # A worker that exits while gloo still holds the last step's gradients aborts.
+        distributed.barrier()
     network.eval()
     return losses
 
