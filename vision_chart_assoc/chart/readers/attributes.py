@@ -10,7 +10,7 @@ from typing import Any
 from vision_chart_assoc.chart.mark import Mark, Season
 from vision_chart_assoc.geometry.geodesy import on_earth
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.tables import field_key
+from vision_chart_assoc.util.headings import field_key
 
 _LONGEST_TEXT = 200
 _YES = ("true", "yes", "y", "x", "1", "wahr", "vrai")

@@ -9,7 +9,8 @@ from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.readers.attributes import as_text, is_seamark_aid, make_mark
 from vision_chart_assoc.chart.readers.osm import read_overpass
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text, write_text
+from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.text import read_text
 
 _DEGREES = ("CRS84", "4326", "4269", "4258")
 """WGS84, and the North American and European datums that are within two metres of it."""

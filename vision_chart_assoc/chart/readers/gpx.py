@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.readers.attributes import make_mark
-from vision_chart_assoc.geometry.angles import parse_coordinate
+from vision_chart_assoc.geometry.coordinates import parse_coordinate
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text
+from vision_chart_assoc.util.text import read_text
 
 
 def read_gpx(path: Path) -> list[Mark]:

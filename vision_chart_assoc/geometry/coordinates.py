@@ -1,0 +1,48 @@
+"""Latitudes and longitudes as people write them."""
+
+import re
+
+from vision_chart_assoc.util.errors import InputError
+
+HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
+_NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"
+_GAP = r"(?:[\s°º˚'’′´\"”″:-]|DEG)"  # noqa: RUF001
+_ANGLE = re.compile(rf"([NSEW]?)\s*([-+]?)\s*{_NUMBER}(?:{_GAP}+{_NUMBER}(?:{_GAP}+{_NUMBER})?)?{_GAP}*(?<!-)([NSEW]?)")
+_LONGEST_TEXT = 60
+_EXAMPLES = {"lat": "latitude such as 42.3125 or 42°18.75'N", "lon": "longitude such as -70.91 or 70°54.6'W"}
+
+
+def parse_coordinate(text: str, axis: str, place: str) -> float:
+    """Degrees, from -70.91, 70,91 W, 70°54.6'W or W 70 54 36. `axis` is lat or lon; `place` is for the message."""
+    plain = plain_coordinate(text)
+    if re.fullmatch(r"[-+]?\d(?:[.,]\d*)?E[-+]?\d{1,2}", plain):
+        return float(plain.replace(",", "."))
+    found = _ANGLE.fullmatch(plain) if len(plain) <= _LONGEST_TEXT else None
+    if found:
+        prefix, sign, *numbers, suffix = found.groups()
+        direction = _direction(axis, prefix + suffix, sign)
+        parts = [float(number.replace(",", ".")) for number in numbers if number]
+        if direction and _is_sexagesimal(parts):
+            return direction * sum(part / 60**index for index, part in enumerate(parts))
+    raise InputError(f"{place}: {text[:40]!r} is not a {_EXAMPLES[axis]}.")
+
+
+def plain_coordinate(text: str) -> str:
+    """In capitals, with ASCII minus signs, and without the apostrophe that makes it text in a spreadsheet."""
+    return re.sub("[\u2212\u2013]", "-", text.strip().lstrip("'").upper())
+
+
+def _direction(axis: str, hemisphere: str, sign: str) -> int:
+    """1 or -1. Zero if the hemisphere is not one of this axis, or a minus sign contradicts it."""
+    if not hemisphere:
+        return -1 if sign == "-" else 1
+    direction = HEMISPHERES[axis].get(hemisphere, 0)
+    return 0 if sign == "-" and direction > 0 else direction
+
+
+def _is_sexagesimal(parts: list[float]) -> bool:
+    """Only the last part may have a fraction. It may also be exactly 60, where 59.9996 was rounded."""
+    *leading, last = parts
+    if not leading:
+        return True
+    return all(part.is_integer() for part in leading) and all(part < 60 for part in leading[1:]) and last <= 60
