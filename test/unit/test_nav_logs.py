@@ -1,8 +1,15 @@
 import math
 
+import cv2
+import numpy as np
 import pytest
 
+from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.recordings.nav_logs import read_log
+from vision_chart_assoc.recordings.video import VideoWithLog
+from vision_chart_assoc.util.errors import InputError
+
+from support.nmea import START_S, each_second, rmc
 
 
 def test_nmea_sentences_take_their_times_from_their_neighbours(tmp_path):
@@ -39,3 +46,72 @@ def test_real_nmea_logs(shared, name, has_heading, has_tilt):
         has_tilt,
     )
     assert all(abs(angle) < 30 for each in entries for angle in each.tilt.values())
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"2026-07-01T14:00:00.000Z,2,127250,7,255,8,ff,10,b8,ff,7f,ff,7f,fd\n", "NMEA 2000 .* n2kd"),
+        (b"14:00:00.107 R 09F11207 FF 10 B8 FF 7F FF 7F FD\n", "NMEA 2000"),
+        (b"(1782914400.000000) can0 09F11207#FF10B8FF7FFF7FFD\n", "NMEA 2000"),
+        (b"$PCDIN,01F112,00000000,07,FF10B8FF7FFF7FFD*58\n", "NMEA 2000"),
+        (b"\xa3\x95\x80\x80YFMT\0BBnNZ\0", "ArduPilot .*mavlogdump"),
+        (b"FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n", "ArduPilot"),
+        ((1_782_914_400_000_000).to_bytes(8, "big") + b"\xfd\x09\0\0", "MAVLink"),
+        (b"ULog\x01\x12\x35\x01\0\0", "PX4 .*ulog2csv"),
+    ],
+)
+def test_another_kind_of_log_is_named_with_the_way_to_convert_it(tmp_path, content, advice):
+    (tmp_path / "log").write_bytes(content)
+    with pytest.raises(InputError, match=advice):
+        read_log(tmp_path / "log")
+
+
+@pytest.fixture
+def video(tmp_path):
+    """It lasts 2 s."""
+    writer = cv2.VideoWriter(str(tmp_path / "run.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 5, (64, 48))
+    for _ in range(10):
+        writer.write(np.zeros((48, 64, 3), np.uint8))
+    writer.release()
+    return tmp_path / "run.avi"
+
+
+@pytest.mark.parametrize("start", ["2026-07-01T13:00:00Z", "2026-07-01T14:10:00Z"])
+def test_a_video_from_another_time_is_refused_with_the_logs_own(tmp_path, video, start):
+    log = each_second(tmp_path, lambda t: [rmc(t), "HEHDT,270,T"])
+    with pytest.raises(InputError, match="runs from 2026-07-01T14:00:00Z to 2026-07-01T14:00:05Z"):
+        VideoWithLog(video, log, start)
+
+
+def test_an_angle_that_has_stopped_is_not_held_for_the_other(tmp_path, video):
+    def bodies(t):
+        return [rmc(t), "HEHDT,270,T", "IIXDR,A,5,D,ROLL", *(["IIXDR,A,2,D,PTCH"] if t == START_S else [])]
+
+    recording = VideoWithLog(video, each_second(tmp_path, bodies), "2026-07-01T14:00:03Z")
+    assert [int(stamp_of(message)) - START_S for _, _, message in recording.messages(["imu"])] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "remark"),
+    [
+        ("magnetic.csv", None, ""),
+        ("radians.csv", None, ""),
+        ("day_numbers.csv", "2026-07-01T14:00:00Z", ""),
+        ("milliseconds.csv", None, ""),
+        ("two_compasses.nmea", None, "taken from HEHDT, and not from GPHDT"),
+        ("repeated_old_fix.nmea", None, ""),
+        ("midnight.nmea", "2026-07-02T00:00:00Z", ""),
+        ("two_days.nmea", "2026-07-01T14:00:01Z", ""),
+        ("week_rollover.nmea", "2026-07-01T14:00:01Z", "1,024 weeks early"),
+        ("psxn.nmea", None, ""),
+        ("xdr_no_unit.nmea", None, ""),
+        ("ths.nmea", None, ""),
+    ],
+)
+def test_logs_as_boats_write_them_serve_every_frame(shared, vca, caplog, name, start, remark):
+    folder = shared / "failing"
+    words = ["--log", folder / name, "--config", folder / "camera.yaml", *(["--video-start", start] if start else [])]
+    assert "50 of 50 frames" in vca("doctor", folder / "clip.mp4", *words)
+    assert remark in caplog.text
+    assert [each.heading for each in read_log(folder / name) if each.heading][-1] == pytest.approx(270, abs=0.1)

@@ -22,7 +22,7 @@ from vision_chart_assoc.sensors.images import LARGEST_PX
 from vision_chart_assoc.sensors.mounts import Mounts
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text
+from vision_chart_assoc.util.text import read_text
 from vision_chart_assoc.util.yaml_files import read_yaml
 
 _COLUMNS = {

@@ -17,7 +17,8 @@ from vision_chart_assoc.datasets.aton_writer import write_labels
 from vision_chart_assoc.datasets.frame_folder import read_index
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text, write_text
+from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.text import read_text
 
 COCO_FILE = "coco.json"
 _NOTE = "The boxes are model-labelled suggestions. Correct every frame before it is used as truth."

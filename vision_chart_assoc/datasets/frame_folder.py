@@ -11,7 +11,8 @@ from vision_chart_assoc.configuration.writer import calibrated, one_camera, writ
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.util import resources
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text, write_text
+from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.text import read_text
 
 _INDEX_FILE = "frames.json"
 _INDEX_FORMAT = 1
