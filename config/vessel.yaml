@@ -12,7 +12,8 @@ cameras:
     topic: image_raw        # image_raw/compressed is used if only that is published.
     # height_m: 3.0         # Above the water. Set this, unless /tf_static has it.
     # field_of_view_deg: 70 # Horizontal. Only if there is no calibrated CameraInfo.
-    # The mount comes from /tf_static; whatever is set here wins.
+    # rectified: true       # Only if the picture is rectified and its topic's name does not have `rect` in it.
+    # The mount comes from TF; whatever is set here wins. Leave the angles out for a camera that pans or tilts.
     # pitch_deg: 0          # Positive looking down.
     # yaw_deg: 0            # Positive to port: 90 looks to port, 180 aft.
     # roll_deg: 0           # Positive starboard side down.
@@ -22,7 +23,7 @@ cameras:
 
 imu:
   topic: imu
-  convention: enu           # ned for SBG and other units that do not follow REP-145.
+  convention: enu           # As REP-145 says, and as SBG's driver publishes. ned only for a driver that breaks it.
 
 heading:
   topic: heading            # Until this is published, the IMU gives the heading. Any other name is waited for.

@@ -60,11 +60,15 @@ def arguments() -> Iterator[Sequence[str]]:
         yield f"`{name}`", ", ".join(nodes) or "launch files", doc
 
 
+def cures(fault: Fault) -> str:
+    return fault.cure if fault.recorded_cure == fault.cure else f"{fault.cure} In a recording: {fault.recorded_cure}"
+
+
 def page() -> str:
-    faults = [(f"`{fault.name.lower()}`", fault.level.name, fault.condition, fault.cure) for fault in Fault]
+    faults = [(f"`{fault.name.lower()}`", fault.level.name, fault.condition, cures(fault)) for fault in Fault]
     sections = [
         "# Reference\n\nGenerated from the code by `make docs`.",
-        "## Inputs\n\nNames are relative and can be remapped. `heading`, `/tf_static` and `nmea` are optional.",
+        "## Inputs\n\nNames are relative and can be remapped. `heading`, `/tf_static`, `/tf` and `nmea` are optional.",
         table(("Topic", "Type", "Setting"), inputs()),
         "A std_msgs/Empty on `buoys/reset` makes associator_node forget its tracks, biases and alerts.",
         "## Outputs\n\nWith several cameras, `buoys/` becomes `<camera>/buoys/`.",

@@ -89,6 +89,7 @@ class Pipeline:
             "heading convention": self.inputs.heading_check.state,
             "position check": self._last.check.agreement.name.lower().replace("_", " "),
             "position from": self._last.check.source.name.lower().replace("_", " "),
+            **self.inputs.facts(),
         }
 
     def receive(self, role: Role, message: Any, now_s: float) -> None:
@@ -132,7 +133,7 @@ class Pipeline:
         if self._query_mlp and not self._query_mlp_fits:
             detail = f"{self._query_mlp.path.stem} was fitted to another lens or mount"
             findings.append(Finding(Fault.QUERY_MLP, None, detail))
-        return sorted(findings, key=lambda each: -each.fault.level)
+        return self.inputs.worded(findings)
 
     def _judge_alone(self, frame: Any, now_s: float) -> Step:
         at = self.inputs.observe(frame, now_s)
@@ -171,7 +172,7 @@ class Pipeline:
             cause = f" ({raw.no_position.detail})" if raw.no_position else ""
             gap = Finding(Fault.POSITION_LOST, None, f"there has been no usable fix for too long{cause}")
         if gap:
-            self.inputs.refuse(gap, now_s)
+            gap = self.inputs.refuse(gap, now_s).finding
         blind = camera_alert(result.camera)
         if blind or gap:
             return Step(_without_names(result, str(blind or gap), has_bearings=not blind), None)

@@ -15,11 +15,11 @@ def _setting(default: Any, doc: str, limits: tuple[float, float] | None = None) 
 
 
 def _angle(doc: str) -> Any:
-    return _setting(None, f"{doc} Unset: from `/tf_static`, else 0.", (-360, 360))
+    return _setting(None, f"{doc} Unset: from TF, else 0.", (-360, 360))
 
 
 def _offset(doc: str) -> Any:
-    return _setting(None, f"{doc} Unset: from `/tf_static`, else 0.", (-500, 500))
+    return _setting(None, f"{doc} Unset: from TF, else 0.", (-500, 500))
 
 
 def _clock_offset() -> Any:
@@ -38,8 +38,14 @@ class CameraConfig:
     )
     distortion: tuple[float, ...] = _setting((), "With `intrinsics`: OpenCV's coefficients.")
     fisheye: bool = _setting(False, "With `intrinsics`: the coefficients are the equidistant model's.")
+    rectified: bool | None = _setting(
+        None, "Use CameraInfo's P and R in place of its K and D. Unset: if `rect` is a word of the topic's name."
+    )
+    frame_convention: Literal["optical", "body"] | None = _setting(
+        None, "Of the frames' `frame_id`: z or x looks out. Unset: judged by the frame's name and its axes."
+    )
     height_m: float | None = _setting(
-        None, "Above the water. Unset: from `/tf_static`, else 3, with a warning.", (0.2, 100)
+        None, "Above the water. Unset: its z in `base_frame`, else 3, with a warning.", (0.2, 100)
     )
     roll_deg: float | None = _angle("Positive starboard side down.")
     pitch_deg: float | None = _angle("Positive looking down.")
@@ -68,12 +74,13 @@ class ImuConfig:
 @dataclass(frozen=True)
 class HeadingConfig:
     topic: str = _setting(
-        "heading", "QuaternionStamped or Float64. Until the default one is published, the IMU gives the heading."
+        "heading", "QuaternionStamped, Float64 or Imu. Until the default one is published, the IMU gives the heading."
     )
     required: bool = _setting(False, "Never take the heading from the IMU. Naming another topic implies this.")
-    convention: Literal["compass", "enu"] = _setting(
-        "compass",
-        "Of `topic`. `compass` is clockwise from north, a Float64 in degrees; `enu` is a yaw from east, in radians.",
+    convention: Literal["compass", "enu"] | None = _setting(
+        None,
+        "Of `topic`. `compass` is clockwise from north, a Float64 in degrees; `enu` is a yaw from east, in radians. "
+        "Unset: `enu` for an Imu, else `compass`.",
     )
     magnetic: bool = _setting(
         False, "The heading, from either source, is magnetic: correct it by the World Magnetic Model."
@@ -85,7 +92,7 @@ class HeadingConfig:
 
 @dataclass(frozen=True)
 class GnssConfig:
-    topic: str = _setting("fix", "NavSatFix.")
+    topic: str = _setting("fix", "NavSatFix, or gps_msgs/GPSFix.")
     forward_m: float | None = _offset("The antenna, ahead of the base frame.")
     port_m: float | None = _offset("The antenna, to port of the base frame.")
     error_m: float = _setting(5.0, "Standard deviation of the fix and the charted positions together.", (1, 50))
@@ -124,7 +131,9 @@ class TrackingConfig:
 
 @dataclass(frozen=True)
 class OverlayConfig:
-    marker_frame: str = _setting("", "The frame of the markers and the point cloud. Unset: `base_frame`.")
+    marker_frame: str = _setting(
+        "", "The markers and the point cloud are transformed into this frame. Unset: `base_frame`."
+    )
     radio_width_px: int = _setting(640, "Width of the compressed copy.", (160, 3840))
     radio_rate_hz: float = _setting(2.0, "Most frames a second in the compressed copy.", (0.01, 60))
     radio_quality: int = _setting(60, "JPEG quality of the compressed copy.", (10, 100))

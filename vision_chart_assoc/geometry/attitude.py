@@ -12,6 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+BODY_TO_OPTICAL = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]])
+"""Takes a vector from forward, port, up to a camera's right, down, forward."""
+
 
 @dataclass(frozen=True)
 class Attitude:
@@ -29,6 +32,12 @@ class Attitude:
     def from_aton(cls, roll_deg: float, pitch_deg: float, heading_deg: float) -> "Attitude":
         """From the columns of an ATON `imu` file, whose roll is positive port side down."""
         return cls(-math.radians(roll_deg), math.radians(pitch_deg), math.radians(heading_deg))
+
+    def __add__(self, other: "Attitude") -> "Attitude":
+        """Angle by angle, which suits rates and small angles."""
+        return Attitude(
+            self.roll_rad + other.roll_rad, self.pitch_rad + other.pitch_rad, self.heading_rad + other.heading_rad
+        )
 
     def to_aton(self) -> tuple[float, float, float]:
         return -math.degrees(self.roll_rad), math.degrees(self.pitch_rad), math.degrees(self.heading_rad) % 360

@@ -22,6 +22,11 @@ class Mount:
     forward_m: float = 0.0
     port_m: float = 0.0
 
+    @property
+    def axes(self) -> np.ndarray:
+        """The rotation from the camera's axes to the hull's."""
+        return rotation(self.roll_rad, self.pitch_rad, self.yaw_rad)
+
 
 @dataclass(frozen=True)
 class View:
@@ -33,8 +38,7 @@ class View:
 
     @cached_property
     def to_level(self) -> np.ndarray:
-        mount = self.mount
-        return self.attitude.tilt() @ rotation(mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
+        return self.attitude.tilt() @ self.mount.axes
 
     @cached_property
     def axis_bearing_rad(self) -> float:

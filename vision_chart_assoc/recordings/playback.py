@@ -27,6 +27,7 @@ from vision_chart_assoc.util.errors import InputError
 _LOG_SUFFIXES = (".csv", ".nmea", ".log", ".txt")
 _JITTER_S = 1e-3
 """A frame that arrives this much before it is due is still taken."""
+_STILL_RAD = math.radians(0.3)
 
 
 @dataclass(frozen=True)
@@ -103,25 +104,29 @@ class Playback:
 
     def usable_frames(self, pipeline: Pipeline, every_s: float) -> Iterator[tuple[Event, FrameResult, Workings]]:
         """The frames of `run` that have valid inputs, and the lens and size of the first. There must be one."""
-        first_camera = None
+        first = None
         reason = "It has no frames."
         for event, step, _ in self.run(pipeline, every_s):
             if step.workings is None:
                 reason = step.result.reason
                 continue
-            camera = step.workings.uncorrected.view.camera
-            first_camera = first_camera or camera
-            if camera == first_camera:
+            view = step.workings.uncorrected.view
+            first = first or view
+            if abs(view.mount.axes - first.mount.axes).max() > _STILL_RAD:
+                raise InputError(
+                    f"The camera turns on its mount in {self.path}, and this needs one mount. Hold it still."
+                )
+            if view.camera == first.camera:
                 yield event, step.result, step.workings
-        if first_camera is None:
+        if first is None:
             raise InputError(f"No frame of {self.path} has valid inputs. {reason}")
 
     def play(self, inputs: Inputs, with_truth: bool = False) -> Iterator[Event]:
         """Every message. All but the frames have been given to `inputs` already."""
-        roles = {topic: role for role, topic in self.topics.items()}
+        inputs.is_recorded = True
         ais_without_marks = Role.NMEA in self.topics and Role.MARKS not in self.topics
         feed = ChartFeed(self.config) if self.config.chart.sources or ais_without_marks else None
-        wanted = set(roles)
+        wanted = set(self.topics.values())
         if with_truth and TRUTH in self.recording.topics:
             wanted.add(TRUTH)
         total = sum(self.recording.topics[topic].count for topic in wanted)
@@ -131,14 +136,15 @@ class Playback:
             if topic == TRUTH:
                 truth = read_truth(message)
                 continue
-            role = roles[topic]
-            replaced_by_feed = feed and role is Role.MARKS and message.source == SOURCE
-            if role is not Role.IMAGE and not replaced_by_feed:
-                inputs.receive(role, message, now_s)
-            if feed and (marks := feed.receive(role, message, now_s)):
-                inputs.mark_lists.put(marks)
-            has_truth = role is Role.IMAGE and truth and truth.stamp_s == stamp_of(message)
-            yield Event(role, now_s, message, truth if has_truth else None)
+            # One Imu may give both the attitude and the heading.
+            for role in (role for role, name in self.topics.items() if name == topic):
+                replaced_by_feed = feed and role is Role.MARKS and message.source == SOURCE
+                if role is not Role.IMAGE and not replaced_by_feed:
+                    inputs.receive(role, message, now_s)
+                if feed and (marks := feed.receive(role, message, now_s)):
+                    inputs.mark_lists.put(marks)
+                has_truth = role is Role.IMAGE and truth and truth.stamp_s == stamp_of(message)
+                yield Event(role, now_s, message, truth if has_truth else None)
 
 
 def _log_beside(video: Path) -> Path:

@@ -14,10 +14,31 @@ from vision_chart_assoc.messages import header
 from vision_chart_assoc.util import resources
 
 
+def _fields(kind: str, names: str) -> str:
+    return "".join(f"{kind} {name}\n" for name in names.split())
+
+
+_GPS_STATUS = (
+    "std_msgs/Header header\nuint16 satellites_used\nint32[] satellite_used_prn\nuint16 satellites_visible\n"
+    + _fields("int32[]", "satellite_visible_prn satellite_visible_z satellite_visible_azimuth satellite_visible_snr")
+    + "int16 status\n"
+    + _fields("uint16", "motion_source orientation_source position_source")
+)
+_GPS_FIX = (
+    "std_msgs/Header header\nGPSStatus status\n"
+    + _fields("float64", "latitude longitude altitude track speed climb pitch roll dip time gdop pdop hdop vdop tdop")
+    + _fields("float64", "err err_horz err_vert err_track err_speed err_climb err_time err_pitch err_roll err_dip")
+    + "float64[9] position_covariance\nuint8 position_covariance_type"
+)
+
+
 @cache
 def typestore() -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
     types = get_types_from_msg("std_msgs/Header header\nstring sentence", "nmea_msgs/msg/Sentence")
+    for package in ("gps_msgs", "gps_common"):  # Its names in ROS 2 and in ROS 1.
+        types.update(get_types_from_msg(_GPS_STATUS, f"{package}/msg/GPSStatus"))
+        types.update(get_types_from_msg(_GPS_FIX, f"{package}/msg/GPSFix"))
     for path in resources.MESSAGES.glob("*.msg"):
         types.update(get_types_from_msg(path.read_text(), f"vision_chart_assoc/msg/{path.stem}"))
     store.register(types)

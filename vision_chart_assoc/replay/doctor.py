@@ -26,6 +26,7 @@ def examine(playback: Playback) -> tuple[list[str], bool]:
         log.check_if_due(now_s)
     log.check(now_s)
     lines = _topic_lines(playback)
+    lines += [f"{name:<14} {fact}" for name, fact in inputs.facts().items()]
     lines.append(
         f"{valid} of {frames} frames have valid inputs. The heading convention is {inputs.heading_check.state}."
     )
@@ -36,11 +37,11 @@ def examine(playback: Playback) -> tuple[list[str], bool]:
 def _topic_lines(playback: Playback) -> list[str]:
     recorded = playback.recording.topics
     lines = [
-        f"{role.value:<12} {topic} ({recorded[topic].count} of {recorded[topic].type})"
+        f"{role.value:<14} {topic} ({recorded[topic].count} of {recorded[topic].type})"
         for role, topic in playback.topics.items()
     ]
     used = playback.topics.values()
     unused = [f"{name} ({topic.type})" for name, topic in recorded.items() if topic.count and name not in used]
     if unused:
-        lines.append(f"{'not used':<12} {', '.join(unused)}")
+        lines.append(f"{'not used':<14} {', '.join(unused)}")
     return lines

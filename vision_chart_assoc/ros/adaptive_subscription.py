@@ -13,7 +13,7 @@ from vision_chart_assoc.ros.base_node import BaseNode, message_type
 from vision_chart_assoc.sensors.roles import OUR_OWN, SETTINGS, TYPES, Role
 
 _LATCHED = (Role.MARKS, Role.TRANSFORMS, Role.CAMERA_INFO)
-_STREAMS = (Role.IMU, Role.HEADING, Role.FIX, Role.CAMERA_INFO)
+_STREAMS = (Role.IMU, Role.HEADING, Role.FIX, Role.CAMERA_INFO, Role.JOINTS)
 """Best effort unless latched: one lost sample is harmless, but waiting for it to be resent holds up the rest."""
 _DEPTHS = {Role.IMAGE: 1, Role.CAMERA_INFO: 5, Role.MARKS: 5}
 
@@ -49,6 +49,7 @@ class AdaptiveSubscription:
 
     def update(self) -> None:
         """Subscribes again if the publishers' topic, type or QoS has changed."""
+        self._unreadable_type = ""
         links = self._links() if self.wanted else set()
         for link in self._subscriptions.keys() - links:
             self._node.destroy_subscription(self._subscriptions.pop(link))
@@ -89,7 +90,6 @@ class AdaptiveSubscription:
         return replace(finding, detail=f"{finding.detail} ({self.topic} has no publisher; {hint})")
 
     def _links(self) -> set[_Link]:
-        self._unreadable_type = ""
         topics = [self.topic]
         if self._role is Role.IMAGE:  # Either name may be the one that was remapped.
             topics += [self._node.resolve_topic_name(f"{self._name}/compressed"), f"{self.topic}/compressed"]

@@ -16,7 +16,7 @@ from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
 from vision_chart_assoc.ros.base_node import BaseNode, make, message_type, run
 from vision_chart_assoc.ros.frame_loss import FrameLoss
 from vision_chart_assoc.ros.outputs import Outputs
-from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
+from vision_chart_assoc.sensors.roles import Role, configured_topics
 
 _SILENT = (Fault.MISSING, Fault.STALE)
 _RESULT_STANDS_S = 1.6
@@ -44,14 +44,14 @@ class AssociatorNode(BaseNode):
         for other in self.config.cameras.keys() - {camera}:
             detections_topic = f"{self.config.output_prefix(other)}/detections"
             self.create_subscription(self._outputs.detections.msg_type, detections_topic, self._receive_other_camera, 1)
-        self.ticks.append(self._check_for_frames)
+        self.ticks += [self._check_for_frames, self._check_for_joints]
         topics = configured_topics(self.config, camera)
         self._inputs: dict[Role, AdaptiveSubscription] = {
             role: AdaptiveSubscription(self, role, topics[role], partial(self._receive, role))
             for role in Role
             if role is not Role.NMEA
         }
-        self._pipeline.inputs.rectified = is_rectified(self._inputs[Role.IMAGE].topic)
+        self._pipeline.inputs.lens.topic = self._inputs[Role.IMAGE].topic
         self.get_logger().info(", ".join(f"{name}: {value}" for name, value in self._pipeline.facts().items()))
 
     def work(self) -> None:
@@ -80,7 +80,8 @@ class AssociatorNode(BaseNode):
             if finding.role and finding.fault in _SILENT:
                 finding = self._inputs[finding.role].explain(finding)
             findings.append(finding)
-        findings += self._inputs[Role.HEADING].ignored() + self._inputs[Role.TRANSFORMS].ignored()
+        for role in (Role.HEADING, Role.TRANSFORMS, Role.JOINTS):
+            findings += self._inputs[role].ignored()
         if self._inputs[Role.IMAGE].best_effort:
             shortfall = self._loss.shortfall(now_s)
             if not shortfall and any(each.role is Role.IMAGE and each.fault in _SILENT for each in findings):
@@ -110,6 +111,9 @@ class AssociatorNode(BaseNode):
             cause = Finding(Fault.STALE, Role.IMAGE, f"nothing has arrived for {silent_s:.0f} s")
         self._result = self._pipeline.invalidate(now_s, cause)
         self._outputs.publish_status(self._result, header(make, now_s, self._frame_id), now_s)
+
+    def _check_for_joints(self) -> None:
+        self._inputs[Role.JOINTS].wanted = self._pipeline.inputs.mounts.need_joints
 
     def _reset(self, _: Any) -> None:
         self._pipeline.reset()

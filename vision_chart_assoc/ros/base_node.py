@@ -116,7 +116,7 @@ class BaseNode(Node):
                 return
         self._log(findings, wall_s)
         level = max((each.fault.level for each in findings), default=Level.OK)
-        facts = {**facts, **{each.key: f"{each.detail}. {each.fault.cure}" for each in findings}}
+        facts = {**facts, **{each.key: f"{each.detail}. {each.cure}" for each in findings}}
         self._report(level, " | ".join(map(str, findings)) or "OK", facts, tuple(each.key for each in findings))
 
     def _log(self, findings: Sequence[Finding], wall_s: float) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
@@ -17,6 +16,7 @@ from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.topics import choose_topics
 from vision_chart_assoc.recordings.types import serialise, typestore
 from vision_chart_assoc.ros.base_node import LATCHED, message_type
+from vision_chart_assoc.sensors.camera_info import RECTIFIED_MODEL
 from vision_chart_assoc.sensors.roles import Role, configured_topics, is_rectified
 
 _log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ class Player:
                     continue
                 if type_name.endswith("CompressedImage"):
                     target = target.removesuffix("/compressed") + "/compressed"
-                if role is Role.CAMERA_INFO and is_rectified(chosen[Role.IMAGE]):
+                if role is Role.CAMERA_INFO and is_rectified(config.cameras[name], chosen[Role.IMAGE]):
                     self._to_rectify.add(topic)
                 qos = _LATCHED_QOS.get(role, _QUEUE_DEPTH)
                 self._publishers[topic] = role, node.create_publisher(message_type(type_name), target, qos)
@@ -96,8 +96,5 @@ def _rectified(data: bytes) -> bytes:
     """The nodes know a rectified picture by its topic's name, which is lost when it is played as `image_raw`."""
     name = "sensor_msgs/msg/CameraInfo"
     info: Any = typestore().deserialize_cdr(data, name)
-    projection = info.p.reshape(3, 4)
-    if projection[0, 0]:  # An uncalibrated camera leaves P at zero.
-        info.k = projection[:, :3].ravel()
-    info.d = np.zeros(0)
+    info.distortion_model = RECTIFIED_MODEL
     return serialise(info)

@@ -74,9 +74,9 @@ class Health:
         state = self._inputs.get(role)
         return state.fault if state and not state.recovered else None
 
-    def saw_picture(self, image: np.ndarray, stamp_s: float, now_s: float) -> None:
+    def saw_picture(self, samples: np.ndarray, stamp_s: float, now_s: float) -> None:
         # Sensor noise changes some of these pixels in any live picture.
-        rows = np.ascontiguousarray(image[:: max(1, len(image) // _CHECKSUM_ROWS)])
+        rows = np.ascontiguousarray(samples[:: max(1, len(samples) // _CHECKSUM_ROWS)])
         self._picture_checksum.update(zlib.crc32(rows.data), now_s)
         self._picture_stamp.update(stamp_s, now_s)
 

@@ -21,7 +21,7 @@ _SAME_PLACE_M = 1.0
 _FEW_MARKS = 6
 _FEW_SHARE = 0.02
 """This many, or this share of a long list, may truly stand together, as two aids on one structure do."""
-_NO_LIST = "no list of marks has arrived; chart_node sends one when it has a chart and a fix"
+_NO_LIST = "no list of marks has been made, which takes a chart and a fix"
 
 
 class MarkLists:

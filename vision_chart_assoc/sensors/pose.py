@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 
 from vision_chart_assoc.configuration.schema import HeadingConfig
-from vision_chart_assoc.diagnostics.findings import UnusableError, invalid
+from vision_chart_assoc.diagnostics.findings import Finding, UnusableError, invalid
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.geodesy import displace, east_north
 from vision_chart_assoc.geometry.magnetism import declination_rad
@@ -18,6 +18,9 @@ from vision_chart_assoc.sensors.series import Series
 _FASTEST_M_S = 60.0
 _FIX_JITTER_M = 30.0
 _RATE_SPAN_S = 0.1
+_SLOW_S = 0.3
+"""Roll and pitch that are extrapolated by more than this cost names."""
+_SLOW_REMEMBERED_S = 3.0
 _LONGEST_SWING = 3.0
 """Roll and pitch are extrapolated by at most this many baselines, since they soon swing back."""
 
@@ -32,6 +35,7 @@ class PoseHistory:
         """Once it is, it stays so: an IMU's yaw beside a compass is often relative to start-up."""
         self.jumps = HeadingJumps()
         """The headings in the series have these taken off."""
+        self._far_extrapolated_s = -math.inf
 
     def add_attitude(self, stamp_s: float, attitude: Attitude) -> None:
         if not self.heading_is_separate:
@@ -45,7 +49,16 @@ class PoseHistory:
         self.headings.add(stamp_s, self.jumps.remove(stamp_s, heading_rad))
 
     def attitude(self, stamp_s: float) -> Attitude:
+        if self.attitudes.stamps and stamp_s - self.attitudes.stamps[-1] > _SLOW_S:
+            self._far_extrapolated_s = stamp_s
         return Attitude(*self._tilt(stamp_s), self.true_heading(stamp_s))
+
+    def slowness(self) -> Finding | None:
+        """A slow IMU is no fault where its samples come before the frames, as a log's do, and are interpolated."""
+        if self.attitudes.period_s <= _SLOW_S:
+            return None
+        is_recent = abs(self.attitudes.stamps[-1] - self._far_extrapolated_s) < _SLOW_REMEMBERED_S
+        return self.attitudes.slowness() if is_recent else None
 
     def last_fix(self, stamp_s: float) -> tuple[float, Fix]:
         """The stamp and the value of the fix that is newest at this time. It is never interpolated."""

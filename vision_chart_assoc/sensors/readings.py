@@ -1,4 +1,4 @@
-"""Imu, heading and NavSatFix messages to checked values in this package's conventions."""
+"""Imu, heading and GNSS messages to checked values in this package's conventions."""
 
 import datetime
 import math
@@ -19,6 +19,7 @@ _NO_FIX = -1
 _NOT_MEASURED = -1
 """As the first element of an Imu's orientation_covariance."""
 _WORST_FIX_M = 50.0
+_WORST_HEADING_RAD = math.radians(45)
 _FIRST_REAL_STAMP_S, _LAST_REAL_STAMP_S = 946_684_800, 2**32
 
 
@@ -57,14 +58,30 @@ def decode_turn_rate(message: Any) -> float | None:
     return rate_rad_s if 0 < rate_rad_s < math.inf else None
 
 
-def decode_heading(message: Any, config: HeadingConfig) -> float:
-    if hasattr(message, "quaternion"):
+def decode_heading(message: Any, config: HeadingConfig, sensor_to_hull: np.ndarray | None = None) -> float:
+    """`sensor_to_hull` is the mount of a sensor that publishes an Imu."""
+    is_imu = hasattr(message, "orientation")
+    is_compass = config.convention == "compass" if config.convention else not is_imu
+    if is_imu:
+        angle_rad = _imu_yaw(message, np.eye(3) if is_compass or sensor_to_hull is None else sensor_to_hull)
+    elif hasattr(message, "quaternion"):
         _, _, angle_rad = euler_angles(_rotation(message.quaternion, Role.HEADING))
     elif abs(message.data) <= 360:
-        angle_rad = math.radians(message.data) if config.convention == "compass" else message.data
+        angle_rad = math.radians(message.data) if is_compass else message.data
     else:
         raise invalid(Role.HEADING, f"its value is {message.data:g}")
-    return (angle_rad if config.convention == "compass" else math.pi / 2 - angle_rad) % math.tau
+    return (angle_rad if is_compass else math.pi / 2 - angle_rad) % math.tau
+
+
+def _imu_yaw(message: Any, sensor_to_hull: np.ndarray) -> float:
+    roll_variance, _, yaw_variance = message.orientation_covariance[::4]  # The diagonal of a 3x3 matrix.
+    if roll_variance == _NOT_MEASURED:
+        raise invalid(Role.HEADING, "its Imu gives no orientation")
+    # A u-blox that has no heading still publishes one, with a variance of 1000.
+    if yaw_variance > _WORST_HEADING_RAD**2:
+        raise invalid(Role.HEADING, f"it has no heading: its yaw's variance is {yaw_variance:g}")
+    _, _, yaw_rad = euler_angles(_rotation(message.orientation, Role.HEADING) @ sensor_to_hull.T)
+    return yaw_rad
 
 
 def decode_fix(message: Any, config: GnssConfig) -> Fix:
@@ -75,6 +92,8 @@ def decode_fix(message: Any, config: GnssConfig) -> Fix:
         raise invalid(Role.FIX, "its status is NO_FIX: if the positions are good all the same, set gnss.ignore_status")
     east_variance, north_variance, _ = message.position_covariance[::4]  # The diagonal of a 3x3 matrix.
     variance = max(east_variance, north_variance) if message.position_covariance_type else 0
+    if not variance and (error_m := getattr(message, "err_horz", 0.0)) > 0:  # GPSFix's, at 95% confidence.
+        variance = error_m * error_m / 4
     if variance > _WORST_FIX_M**2:
         raise invalid(Role.FIX, f"it states an error of {math.sqrt(variance):.0f} m")
     return Fix(float(lat), float(lon), math.sqrt(variance) if variance > 0 else 0.0)

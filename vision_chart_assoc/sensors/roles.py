@@ -4,7 +4,7 @@ import posixpath
 import re
 from enum import Enum
 
-from vision_chart_assoc.configuration.schema import VesselConfig
+from vision_chart_assoc.configuration.schema import CameraConfig, VesselConfig
 
 
 class Role(str, Enum):
@@ -14,6 +14,7 @@ class Role(str, Enum):
     HEADING = "heading"
     FIX = "fix"
     TRANSFORMS = "tf_static"
+    JOINTS = "tf"
     MARKS = "chart/buoys"
     NMEA = "nmea"
 
@@ -22,9 +23,10 @@ TYPES = {
     Role.IMAGE: ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"),
     Role.CAMERA_INFO: ("sensor_msgs/msg/CameraInfo",),
     Role.IMU: ("sensor_msgs/msg/Imu",),
-    Role.HEADING: ("geometry_msgs/msg/QuaternionStamped", "std_msgs/msg/Float64"),
-    Role.FIX: ("sensor_msgs/msg/NavSatFix",),
+    Role.HEADING: ("geometry_msgs/msg/QuaternionStamped", "std_msgs/msg/Float64", "sensor_msgs/msg/Imu"),
+    Role.FIX: ("sensor_msgs/msg/NavSatFix", "gps_msgs/msg/GPSFix", "gps_common/msg/GPSFix"),
     Role.TRANSFORMS: ("tf2_msgs/msg/TFMessage",),
+    Role.JOINTS: ("tf2_msgs/msg/TFMessage",),
     Role.MARKS: ("vision_chart_assoc/msg/BuoyArray",),
     Role.NMEA: ("std_msgs/msg/String", "nmea_msgs/msg/Sentence"),
 }
@@ -49,6 +51,7 @@ def configured_topics(config: VesselConfig, camera: str) -> dict[Role, str]:
         Role.HEADING: config.heading.topic,
         Role.FIX: config.gnss.topic,
         Role.TRANSFORMS: "/tf_static",
+        Role.JOINTS: "/tf",
         Role.MARKS: "chart/buoys",
         Role.NMEA: config.chart.nmea_topic,
     }
@@ -58,6 +61,8 @@ def info_topic_beside(image_topic: str) -> str:
     return posixpath.join(posixpath.dirname(image_topic.removesuffix("/compressed")), "camera_info")
 
 
-def is_rectified(image_topic: str) -> bool:
-    """By image_proc's naming, such as `image_rect_color` or `rect/image`."""
+def is_rectified(camera: CameraConfig, image_topic: str) -> bool:
+    """As the config says, or else by image_proc's naming, such as `image_rect_color` or `rect/image`."""
+    if camera.rectified is not None:
+        return camera.rectified
     return bool(re.search(r"(^|[/_])rect(ified)?([/_]|$)", image_topic))

@@ -1,15 +1,20 @@
 """The last few seconds of one sensor."""
 
 import bisect
+import itertools
+import statistics
 from typing import Generic, TypeVar
 
-from vision_chart_assoc.diagnostics.findings import Fault, UnusableError
+from vision_chart_assoc.diagnostics.findings import Fault, Finding, UnusableError
 from vision_chart_assoc.sensors.roles import Role
 
 T = TypeVar("T")
 _KEPT_S = 8.0
 _JUMP_S = 1.0
 _MOST_SAMPLES = 8192
+_PERIOD_SAMPLES = 6
+_JITTER = 1.3
+"""A sample is overdue after this many periods."""
 
 
 class Series(Generic[T]):
@@ -20,6 +25,16 @@ class Series(Generic[T]):
         self._baseline_s = baseline_s
         self.stamps: list[float] = []
         self.values: list[T] = []
+
+    @property
+    def period_s(self) -> float:
+        """The usual gap between the latest samples. Zero until there are two."""
+        gaps_s = [b - a for a, b in itertools.pairwise(self.stamps[-_PERIOD_SAMPLES:])]
+        return statistics.median_low(gaps_s) if gaps_s else 0.0
+
+    def slowness(self) -> Finding:
+        fault = Fault.TOO_SLOW if self.period_s > self._reach_s else Fault.SLOW
+        return Finding(fault, self.role, f"it arrives at only {1 / self.period_s:.1f} Hz")
 
     def add(self, stamp_s: float, value: T) -> None:
         if self.stamps and stamp_s < self.stamps[-1] - _JUMP_S:  # The bag has looped, or the clock was set back.
@@ -46,6 +61,8 @@ class Series(Generic[T]):
         else:
             second = max(after - 1, 0)
             age_s = stamp_s - stamps[second]
+            if age_s > self._reach_s and self.period_s > max(self._reach_s, age_s / _JITTER):
+                raise UnusableError(Fault.TOO_SLOW, self.role, self.slowness().detail)
             if abs(age_s) > self._reach_s:
                 side = "older" if age_s > 0 else "newer"
                 raise UnusableError(
