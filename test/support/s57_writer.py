@@ -7,6 +7,7 @@ _FIELDS = {
         "RCNM!RCID!EXPP!INTU!DSNM!EDTN!UPDN!UADT!ISDT!STED!PRSP!PSDN!PRED!PROF!AGEN!COMT",
         "(b11,b14,2b11,3A,2A(8),R(4),b11,2A,b11,b12,A)",
     ),
+    "DSSI": ("DSTR!AALL!NALL!NOMR!NOCR!NOGR!NOLR!NOIN!NOCN!NOED!NOFA", "(3b11,8b14)"),
     "DSPM": ("RCNM!RCID!HDAT!VDAT!SDAT!CSCL!DUNI!HUNI!PUNI!COUN!COMF!SOMF!COMT", "(b11,b14,3b11,b14,4b11,2b14,A)"),
     "VRID": ("RCNM!RCID!RVER!RUIN", "(b11,b14,b12,b11)"),
     "SGCC": ("CCUI!CCIX!CCNC", "(b11,2b12)"),
@@ -21,10 +22,11 @@ _ATTRIBUTES = {"BCNSHP": 2, "BOYSHP": 4, "CATMOR": 40, "COLOUR": 75, "OBJNAM": 1
 BEACON, BUOY, DAYMARK, MOORING, INLAND_BEACON = 7, 17, 39, 84, 17028
 
 
-def cell(features, scale=20_000):
+def cell(features, scale=20_000, edition=1, reissued_at=0):
     """A feature is a number, an object class, latitude, longitude and attributes. `fitted` is another's number."""
     units = struct.pack("<BI3BI4B2I", 20, 1, 2, 16, 12, scale, 1, 1, 1, 1, 10**7, 10) + b"\x1f"
-    records = [[("DSID", _identity(0))], [("DSPM", units)]]
+    counts = struct.pack("<3B8I", 2, 0, 0, 0, 0, len(features), 0, len(features), 0, 0, 0)
+    records = [[("DSID", _identity(0, edition, reissued_at)), ("DSSI", counts)], [("DSPM", units)]]
     records += [
         [("VRID", struct.pack("<BIHB", 110, number, 1, 1)), _point(lat, lon)] for number, _, lat, lon, _ in features
     ]
@@ -39,14 +41,14 @@ def cell(features, scale=20_000):
     return _file(records)
 
 
-def update(serial, number, lat, lon):
-    """Moves one feature, as every earlier update must have done too."""
+def update(serial, number, lat, lon, edition=1, reissued_at=0):
+    """Moves one feature, as every earlier update since the re-issue must have done too."""
     move = [
-        ("VRID", struct.pack("<BIHB", 110, number, serial + 1, 3)),
+        ("VRID", struct.pack("<BIHB", 110, number, serial - reissued_at + 1, 3)),
         ("SGCC", struct.pack("<B2H", 3, 1, 1)),
         _point(lat, lon),
     ]
-    return _file([[("DSID", _identity(serial))], move])
+    return _file([[("DSID", _identity(serial, edition, serial))], move])
 
 
 def _name(number):
@@ -57,8 +59,8 @@ def _point(lat, lon):
     return "SG2D", struct.pack("<2i", round(lat * 1e7), round(lon * 1e7))
 
 
-def _identity(serial):
-    text = f"TEST.{serial:03}\x1f1\x1f{serial}\x1f202601012026010103.1\x01\x1f2.0\x1f\x01".encode()
+def _identity(serial, edition, last_update):
+    text = f"TEST.{serial:03}\x1f{edition}\x1f{last_update}\x1f202601012026010103.1\x01\x1f2.0\x1f\x01".encode()
     return struct.pack("<BI2B", 10, 1, 1 + bool(serial), 5) + text + struct.pack("<H", 550) + b"\x1f"
 
 

@@ -101,6 +101,57 @@ def test_an_unreadable_cell_names_the_cause(tmp_path, content, cause):
         by_name(tmp_path / "X.000")
 
 
+def test_a_reissued_cell_takes_only_the_later_updates(cell):
+    cell.write_bytes(s57.cell(FEATURES, reissued_at=5))
+    for serial in (6, 7):
+        cell.with_suffix(f".{serial:03}").write_bytes(
+            s57.update(serial, 3, 42.31 + serial / 1000, -70.9, reissued_at=5)
+        )
+    assert by_name(cell)["River Daybeacon 3"].lat == pytest.approx(42.317)
+    cell.with_suffix(".006").unlink()
+    with pytest.raises(InputError, match=r"TEST\.006 is missing"):
+        by_name(cell)
+
+
+def test_updates_to_another_edition_are_not_applied(cell):
+    cell.write_bytes(s57.cell(FEATURES, edition=2))
+    assert by_name(cell)["River Daybeacon 3"].lat == pytest.approx(42.31)
+    cell.with_suffix(".001").write_bytes(s57.update(1, 3, 42.4, -70.9, edition=3))
+    with pytest.raises(InputError, match="later edition"):
+        by_name(cell)
+
+
+def test_an_update_may_cancel_its_cell(cell):
+    cell.with_suffix(".003").write_bytes(s57.update(3, 3, 42.31, -70.9, edition=0))
+    assert by_name(cell) == {}
+
+
+def test_a_cell_cut_anywhere_is_refused(tmp_path):
+    whole = s57.cell(FEATURES[:2])
+    for length in range(len(whole)):
+        (tmp_path / "X.000").write_bytes(whole[:length])
+        with pytest.raises(InputError, match=r"X\.000 is .*(damaged|cut short)"):
+            by_name(tmp_path / "X.000")
+
+
+def test_an_update_that_is_cut_short_is_refused(cell):
+    last = cell.with_suffix(".002")
+    last.write_bytes(last.read_bytes()[:-5])
+    with pytest.raises(InputError, match=r"TEST\.002 is damaged or cut short"):
+        by_name(cell)
+
+
+def test_real_cells_cut_at_forty_places_are_refused(shared, tmp_path):
+    cells = sorted(shared.glob("inputs/enc/*/*.000"))
+    assert len(cells) == 5
+    for cell in cells:
+        whole = cell.read_bytes()
+        for part in range(1, 41):
+            (tmp_path / cell.name).write_bytes(whole[: len(whole) * part // 41])
+            with pytest.raises(InputError, match="cut short"):
+                by_name(tmp_path / cell.name)
+
+
 def test_boston(shared):
     chart = Chart([shared / "inputs/enc/US5MA12M"])
     summer, winter = chart.marks_on(SUMMER), chart.marks_on(WINTER)

@@ -12,6 +12,7 @@ from typing import Any
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.readers.attributes import S57_KINDS, as_text, make_mark
 from vision_chart_assoc.chart.readers.gdal import layer_names, read_layer
+from vision_chart_assoc.chart.readers.iso8211 import Issue, check_whole
 from vision_chart_assoc.util.errors import InputError
 
 _MOORING_BUOY = "7"
@@ -19,19 +20,24 @@ _AIR_LIGHTS = {"5", "6"}
 _RED_AND_GREEN = ("3", "4")
 _LIT_STRUCTURES = ("LNDMRK", "PILPNT")
 _FITTINGS = ("DAYMAR", "TOPMAR", "LIGHTS")
+_DOWNLOAD_AGAIN = "Download the whole cell again."
 
 
 def read_cell(base: Path, updates: Sequence[Path]) -> tuple[list[Mark], int]:
     """The marks of a cell with its updates applied, and its compilation scale."""
     _check_format(base)
-    # Exchange sets keep each update in a folder of its own, and GDAL wants them side by side.
+    issue = check_whole(base)
+    pending = _pending_updates(base, issue, updates)
+    # Exchange sets keep each update in a folder of its own. GDAL wants them side by side, and numbered from 001.
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
-        for path in (base, *updates):
-            shutil.copyfile(path, Path(folder) / f"cell{path.suffix}")
+        for number, path in enumerate([base, *pending]):
+            shutil.copyfile(path, Path(folder) / f"cell.{number:03}")
         cell = Path(folder) / "cell.000"
         header, _, _ = next(read_layer(cell, "DSID", base))
-        _check_updates(base, updates, int(header["DSID_UPDN"] or 0))
+        applied = int(header["DSID_UPDN"] or 0)
+        if applied < issue.update + len(pending):  # GDAL stops at an update that it cannot apply, and says nothing.
+            raise InputError(f"Update {base.stem}.{applied + 1:03} cannot be applied. {_DOWNLOAD_AGAIN}")
         if header["DSID_EDTN"] == "0":  # An update has cancelled the cell.
             return [], 0
         return list(_marks(cell, base)), int(header["DSPM_CSCL"] or 0)
@@ -48,15 +54,23 @@ def _check_format(base: Path) -> None:
         )
 
 
-def _check_updates(base: Path, updates: Sequence[Path], applied: int) -> None:
-    """GDAL stops at the first update that it cannot apply, and says nothing."""
-    numbers = {int(path.suffix[1:]) for path in updates}
-    if numbers and applied < max(numbers):
-        fault = "cannot be applied" if applied + 1 in numbers else "is missing"
-        raise InputError(
-            f"Update {base.stem}.{applied + 1:03} {fault}, though there are updates up to {max(numbers):03}. "
-            "Download the whole cell again."
-        )
+def _pending_updates(base: Path, issue: Issue, updates: Sequence[Path]) -> list[Path]:
+    """In order, less those that a re-issue already includes and those left over from an earlier edition."""
+    by_number = {}
+    for path in updates:
+        edition = check_whole(path).edition
+        if edition > issue.edition:
+            raise InputError(f"{path} is for a later edition than {base}. {_DOWNLOAD_AGAIN}")
+        if edition in (0, issue.edition):
+            by_number[int(path.suffix[1:])] = path
+    last = max(by_number, default=0)
+    numbers = range(issue.update + 1, last + 1)
+    for number in numbers:
+        if number not in by_number:
+            raise InputError(
+                f"Update {base.stem}.{number:03} is missing, though there is a {last:03}. {_DOWNLOAD_AGAIN}"
+            )
+    return [by_number[number] for number in numbers]
 
 
 def _marks(cell: Path, shown_as: Path) -> Iterator[Mark]:
