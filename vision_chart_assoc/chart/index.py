@@ -17,7 +17,7 @@ class MarkIndex:
         lat, lon = np.radians([mark.position for mark in marks]).reshape(-1, 2).T
         self._order = np.argsort(lat, kind="stable")
         self._lats = lat[self._order]
-        self._points = _unit_vectors(lat, lon)[self._order]
+        self._points = unit_vectors(lat, lon)[self._order]
 
     def indices_near(self, lat: float, lon: float, radius_m: float) -> np.ndarray:
         """Nearest first. Distances are on a sphere, so up to 0.6% from the truth."""
@@ -25,7 +25,7 @@ class MarkIndex:
         reach_rad = radius_m / EARTH_RADIUS_M
         first, last = self._lats.searchsorted((lat_rad - reach_rad, lat_rad + reach_rad))
         # The dot product of two unit vectors is the cosine of the arc between them.
-        cosines = self._points[first:last] @ _unit_vectors(lat_rad, lon_rad)
+        cosines = self._points[first:last] @ unit_vectors(lat_rad, lon_rad)
         inside = np.flatnonzero(cosines >= math.cos(min(reach_rad, math.pi)))
         nearest_first = inside[np.argsort(-cosines[inside], kind="stable")]
         return self._order[first + nearest_first]
@@ -34,6 +34,6 @@ class MarkIndex:
         return [self.marks[index] for index in self.indices_near(lat, lon, radius_m).tolist()]
 
 
-def _unit_vectors(lat_rad: np.ndarray | float, lon_rad: np.ndarray | float) -> np.ndarray:
+def unit_vectors(lat_rad: np.ndarray | float, lon_rad: np.ndarray | float) -> np.ndarray:
     """From the Earth's centre: (3,) for one point, and (N, 3) for many."""
     return np.array([np.cos(lat_rad) * np.cos(lon_rad), np.cos(lat_rad) * np.sin(lon_rad), np.sin(lat_rad)]).T

@@ -45,6 +45,8 @@ class Mark:
     """It is lifted and laid on dates that are only roughly kept, so it is never reported missing."""
     accuracy_m: float = 0.0
     """The standard deviation of its position, beyond that of an official chart."""
+    light: str = ""
+    """Its light's character as a chart prints it, such as `Fl(2)R 6s`. Empty if it has none, or none is given."""
 
     @property
     def label(self) -> str:

@@ -2,17 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 from anyascii import anyascii
 
-from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.geometry.geodesy import distance_m
+from vision_chart_assoc.chart.pairs import Keyed, PairSearch
 
 # How far apart two listings of one aid may be, by what else they have in common.
 _ADRIFT_M = 3000
@@ -35,15 +33,6 @@ class _Basis(IntEnum):
     POSITION = 2
 
 
-class _Match(NamedTuple):
-    """Sorts the best first. `a` and `b` are the marks' indices."""
-
-    basis: _Basis
-    apart_m: float
-    a: int
-    b: int
-
-
 def merge(sources: Sequence[Sequence[Mark]]) -> list[Mark]:
     """Earlier sources win on id, name and position. Two marks of one source are never the same aid."""
     marks: list[Mark] = []
@@ -53,44 +42,66 @@ def merge(sources: Sequence[Sequence[Mark]]) -> list[Mark]:
             marks.append(mark)
             source_of.append(source)
 
-    def conflict(a: int, b: int) -> bool:
-        return source_of[a] == source_of[b] or (_numbers_differ(marks[a], marks[b]) and marks[a].id != marks[b].id)
-
     group_of = [[index] for index in range(len(marks))]
-    for match in sorted(_matches(marks, source_of)):
-        first, second = group_of[match.a], group_of[match.b]
-        if not any(conflict(a, b) for a in first for b in second):
-            joined = sorted(first + second)
-            for index in joined:
-                group_of[index] = joined
+    sources_in_group = [{source} for source in source_of]
+    for basis, a, b, apart_m in _candidates(marks, source_of):
+        if not sources_in_group[a].isdisjoint(sources_in_group[b]) or _basis(marks[a], marks[b], apart_m) != basis:
+            continue
+        if any(_conflict(marks[one], marks[other]) for one in group_of[a] for other in group_of[b]):
+            continue
+        joined = sorted(group_of[a] + group_of[b])
+        joined_sources = sources_in_group[a] | sources_in_group[b]
+        for index in joined:
+            group_of[index] = joined
+            sources_in_group[index] = joined_sources
     groups = [group for index, group in enumerate(group_of) if group[0] == index]
     return _with_unique_ids([_combine([marks[index] for index in group]) for group in groups])
 
 
-def _matches(marks: list[Mark], source_of: list[int]) -> Iterator[_Match]:
-    """Pairs of marks from different sources that may be one aid."""
-    sizes = Counter(source_of)
-    if len(sizes) < 2:
+def _candidates(marks: list[Mark], source_of: list[int]) -> Iterator[tuple[_Basis, int, int, float]]:
+    """A basis, the indices of two marks that it might join, and their distance. The best pairs come first."""
+    if len(set(source_of)) < 2:
         return
-    # Every pair has a member outside the largest source, so that one need not be walked.
-    largest = max(sizes, key=sizes.__getitem__)
-    index = MarkIndex(marks)
-    for a, mark in enumerate(marks):
-        if source_of[a] == largest:
-            continue
-        for b in index.indices_near(*mark.position, _ADRIFT_M if mark.mmsi else _SAME_ID_M).tolist():
-            if source_of[b] == source_of[a]:
-                continue
-            other = marks[b]
-            apart_m = distance_m((mark.lat, mark.lon), (other.lat, other.lon))
-            basis = _basis(mark, other, apart_m)
-            if basis is not None:
-                yield _Match(basis, apart_m, a, b)
+    search = PairSearch(marks, source_of, _ADRIFT_M)
+    near = {index: marks[index] for index in search.indices}
+    has_ais = any(mark.ais_position for mark in near.values())
+    identifiers = [(index, key) for index, mark in near.items() for key in _identifiers(mark)]
+    places = [(index, "") for index in near]
+    for basis, sought, offered, radius_m in (
+        (_Basis.IDENTIFIER, identifiers, identifiers, _ADRIFT_M),
+        (_Basis.NAME, *_name_keys(near), _ADRIFT_M if has_ais else _SAME_NAME_M),
+        (_Basis.POSITION, places, places, _AIS_M if has_ais else _SAME_PLACE_M),
+    ):
+        for a, b, apart_m in search.pairs(sought, offered, radius_m):
+            yield basis, a, b, apart_m
+
+
+def _identifiers(mark: Mark) -> Iterator[Hashable]:
+    if mark.mmsi:
+        yield mark.mmsi
+    if len(mark.id) >= _UNIQUE_ID_LENGTH:
+        yield mark.id
+
+
+def _name_keys(marks: Mapping[int, Mark]) -> tuple[list[Keyed], list[Keyed]]:
+    """A name matches one with the same number and all of its words, so it need seek only its rarest word."""
+    keys_of = {}
+    for index, mark in marks.items():
+        words = _name_words(mark.name)
+        number = _number(words)
+        keys_of[index] = [(number, word) for word in dict.fromkeys(words)]
+    uses = Counter(key for keys in keys_of.values() for key in keys)
+    sought: list[Keyed] = [(index, min(keys, key=uses.__getitem__)) for index, keys in keys_of.items() if keys]
+    return sought, [(index, key) for index, keys in keys_of.items() for key in keys]
+
+
+def _conflict(a: Mark, b: Mark) -> bool:
+    return a.id != b.id and _numbers_differ(a, b)
 
 
 def _basis(a: Mark, b: Mark, apart_m: float) -> _Basis | None:
     if a.mmsi and b.mmsi:
-        return _Basis.IDENTIFIER if a.mmsi == b.mmsi else None
+        return _Basis.IDENTIFIER if a.mmsi == b.mmsi and apart_m <= _ADRIFT_M else None
     if a.id == b.id and len(a.id) >= _UNIQUE_ID_LENGTH and apart_m <= _SAME_ID_M:
         return _Basis.IDENTIFIER
     if _numbers_differ(a, b):
@@ -124,11 +135,12 @@ def _same_by_position(a: Mark, b: Mark, apart_m: float) -> bool:
     return apart_m <= (_OTHER_NAME_M if names_differ else _SAME_PLACE_M)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=2**17)
 def _name_words(name: str) -> tuple[str, ...]:
     return tuple(word for word in re.findall(r"[a-z0-9]+", anyascii(name).lower()) if word not in _GENERIC_WORDS)
 
 
+@lru_cache(maxsize=2**17)
 def _number(words: tuple[str, ...]) -> str:
     """What is painted on the mark: the 14, 2A or M at the end of its name."""
     return words[-1].lstrip("0") if words and re.fullmatch(r"\d+[a-z]?|[a-z]", words[-1]) else ""
@@ -149,6 +161,7 @@ def _combine(marks: list[Mark]) -> Mark:
             kind=other.kind if best.kind == "unknown" else best.kind,
             shape=best.shape or other.shape,
             colours=best.colours or other.colours,
+            light=best.light or other.light,
             seasonal=best.seasonal or other.seasonal,
             mmsi=best.mmsi or other.mmsi,
             ais_position=reporting.ais_position,
