@@ -4,6 +4,8 @@ It is PyYAML, the only one that `ros2 launch` is sure to have, with three rules 
 bearing of 045 is not octal, `no` and `on` are text, and a key that is given twice is an error.
 """
 
+import codecs
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import Any
 import yaml
 
 from vision_chart_assoc.util.errors import InputError
-from vision_chart_assoc.util.files import read_text, write_text
+from vision_chart_assoc.util.files import write_text
 
 _TAG = "tag:yaml.org,2002:"
 _DIGITS = "[0-9][0-9_]*"
@@ -25,6 +27,8 @@ _SCALARS = {
     "merge": "<<",
 }
 """The type of an unquoted value is the first whose pattern it matches, or else text."""
+_AS_WINDOWS_1252 = "windows-1252"
+_LARGEST_BYTES = 2**20
 
 
 class _Loader(yaml.SafeLoader):
@@ -50,6 +54,11 @@ class _Dumper(yaml.SafeDumper):
     """Quotes any text that either version of YAML would read as another type."""
 
 
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
 _Loader.add_constructor(f"{_TAG}int", _Loader.construct_integer)
 for _name, _pattern in _SCALARS.items():
     for _class in (_Loader, _Dumper):
@@ -57,8 +66,15 @@ for _name, _pattern in _SCALARS.items():
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > _LARGEST_BYTES:
+        raise InputError(f"{path} is larger than the limit of {_LARGEST_BYTES // 2**20} MB for a YAML file.")
+    # util.text needs a library that launch may lack.
+    data = path.read_bytes()
+    text = data.decode(json.detect_encoding(data), errors=_AS_WINDOWS_1252)
+    if re.search("[\0-\x08\ufffd]", text):
+        raise InputError(f"{path} is not text. Save it as UTF-8.")
     # YAML allows tabs anywhere but in the indentation, and PyYAML does not.
-    text = re.sub(r"(?<=\S)[ \t]+", lambda gap: gap[0].replace("\t", " "), read_text(path))
+    text = re.sub(r"(?<=\S)[ \t]+", lambda gap: gap[0].replace("\t", " "), text)
     try:
         content = yaml.load(text, _Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
