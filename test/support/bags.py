@@ -1,11 +1,13 @@
 """Copies of a bag, in another form or with messages left out."""
 
-from rosbags import rosbag2
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_typestore
 
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.recordings.types import typestore
 
 MCAP, SQLITE = rosbag2.StoragePlugin.MCAP, rosbag2.StoragePlugin.SQLITE3
+ROS1_TOPICS = ["/imu", "/camera_info", "/image_raw/compressed"]
 
 
 def contents(path):
@@ -24,4 +26,15 @@ def rewrite(source, target, storage=MCAP, compression=None, keep=lambda index, t
                 connections[topic] = writer.add_connection(topic, bag.topics[topic].type, typestore=typestore())
             if keep(index, topic):
                 writer.write(connections[topic], time_ns, data)
+    return target
+
+
+def as_ros1(source, target):
+    bag = Bag(source)
+    topics = [topic for topic in ROS1_TOPICS if topic in bag.topics]
+    store = get_typestore(Stores.ROS1_NOETIC)
+    with rosbag1.Writer(target) as writer:
+        links = {topic: writer.add_connection(topic, bag.topics[topic].type, typestore=store) for topic in topics}
+        for topic, time_ns, data in bag.raw_messages(topics):
+            writer.write(links[topic], time_ns, typestore().cdr_to_ros1(data, bag.topics[topic].type))
     return target

@@ -1,62 +1,69 @@
 """Reading bags: rosbag2 folders and bare files, split or compressed, and ROS 1 bags."""
 
-import logging
-import re
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import zstandard
 
+from vision_chart_assoc.diagnostics.findings import Level
+from vision_chart_assoc.recordings.bag_files import METADATA, bag_files, is_bag_file
+from vision_chart_assoc.recordings.damage import Damage, DamageLog
+from vision_chart_assoc.recordings.jpeg_check import is_damaged_jpeg
 from vision_chart_assoc.recordings.old_formats import UNDECODABLE, deserialise
-from vision_chart_assoc.recordings.recording import Arrival, Topic
+from vision_chart_assoc.recordings.recording import Arrival, Recording, Topic
 from vision_chart_assoc.recordings.storage import Mcap, Raw, Ros1, Sqlite
 from vision_chart_assoc.util.errors import InputError
 
-_log = logging.getLogger(__name__)
 _FORMATS: dict[str, type[Mcap | Sqlite | Ros1]] = {".mcap": Mcap, ".db3": Sqlite, ".bag": Ros1}
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_MOST_PARTS = 10_000
-"""How far to look for a missing part, since a number in a file's name may be a date."""
 
 
 class Bag:
-    """The files are found by their names, since a recorder that loses power never writes metadata.yaml."""
-
     def __init__(self, path: Path) -> None:
         if not path.exists():
             raise InputError(f"{path} does not exist.")
-        self.path = path.parent if path.name == "metadata.yaml" else path
+        self.path = path.parent if path.name == METADATA else path
+        self.damage = DamageLog()
         self._unpacked = tempfile.TemporaryDirectory()
-        self.files = [self._plain(file) for file in _bag_files(self.path)]
+        self.files = [self._plain(file) for file in bag_files(self.path, self.damage)]
         """In order, and unpacked."""
-        self._files = [_FORMATS[file.suffix](file) for file in self.files]
+        self._files = [_FORMATS[file.suffix](file, self.damage) for file in self.files]
         self.topics: dict[str, Topic] = {}
         for file in self._files:
             for name, topic in file.topics.items():
                 earlier = self.topics[name].count if name in self.topics else 0
                 self.topics[name] = Topic(topic.type, earlier + topic.count)
         if not any(topic.count for topic in self.topics.values()):
-            raise InputError(f"{path} holds no messages.")
+            cause = " that can be read: it is damaged" if self.damage.found else ""
+            raise InputError(f"{path} holds no messages{cause}.")
 
     def raw_messages(self, topics: Collection[str]) -> Raw:
-        for file in self._files:
+        for path, file in zip(self.files, self._files, strict=True):
+            remaining = sum(topic.count for name, topic in file.topics.items() if name in topics)
             for topic, time_ns, data in file.messages(topics):
                 if data[: len(_ZSTD_MAGIC)] == _ZSTD_MAGIC:
-                    data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+                    try:
+                        data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+                    except zstandard.ZstdError:
+                        continue
+                remaining -= 1
                 yield topic, time_ns, data
+            if remaining > 0:
+                self.damage.broken(path)
 
     def messages(self, topics: Collection[str]) -> Iterator[Arrival]:
-        undecodable = set()
         for topic, time_ns, data in self.raw_messages(topics):
+            type_name = self.topics[topic].type
             try:
-                message = deserialise(data, self.topics[topic].type)
+                message = deserialise(data, type_name)
             except UNDECODABLE:
-                if topic not in undecodable:
-                    undecodable.add(topic)
-                    _log.warning("Messages on %s that are not a valid %s are skipped.", topic, self.topics[topic].type)
-            else:
-                yield topic, time_ns * 1e-9, message
+                self.damage.warn(f"Messages on {topic} that are damaged, or not a valid {type_name}, are skipped.")
+                continue
+            if type_name.endswith("/CompressedImage") and is_damaged_jpeg(message.data.tobytes()):
+                self.damage.warn(f"Frames on {topic} are damaged, and are skipped.")
+                continue
+            yield topic, time_ns * 1e-9, message
 
     def _plain(self, file: Path) -> Path:
         if file.suffix != ".zstd":
@@ -71,25 +78,15 @@ class Bag:
 
 
 def is_bag(path: Path) -> bool:
-    return path.is_dir() or path.name == "metadata.yaml" or _format(path) in _FORMATS
+    return path.is_dir() or path.name == METADATA or is_bag_file(path)
 
 
-def _format(path: Path) -> str:
-    return Path(path.name.removesuffix(".zstd")).suffix
+def damage_of(recording: Recording) -> list[Damage]:
+    """Some shows only when the messages have been read."""
+    return recording.damage.found if isinstance(recording, Bag) else []
 
 
-def _bag_files(path: Path) -> list[Path]:
-    files = [each for each in (path.glob("[!.]*") if path.is_dir() else [path]) if _format(each) in _FORMATS]
-    # A recorder that stops while it compresses leaves both forms, and the plain one is the whole one.
-    files = [each for each in files if each.suffix != ".zstd" or each.with_suffix("") not in files]
-    if not files:
-        raise InputError(f"{path} is not a bag: it is, or holds, no .mcap, .db3 or .bag file.")
-    parts = [re.match(r"(.*?)(?:_(\d+))?(?:\.\w+)(?:\.zstd)?$", each.name) for each in files]
-    numbered = sorted((int(part[2] or 0), part[1], file) for part, file in zip(parts, files, strict=True) if part)
-    if len({name for _, name, _ in numbered}) > 1:
-        raise InputError(f"{path} holds several bags. Give one of: {', '.join(sorted(file.name for file in files))}.")
-    numbers = {number for number, _, _ in numbered}
-    expected = range(min(numbers), min(max(numbers), min(numbers) + _MOST_PARTS))
-    if gaps := set(expected) - numbers:
-        _log.warning("Part %d of %s is missing.", min(gaps), path)
-    return [file for _, _, file in numbered]
+def refuse_if_broken(recording: Recording, outcome: str) -> None:
+    """`outcome` tells the user what became of the output."""
+    if any(each.level is Level.ERROR for each in damage_of(recording)):
+        raise InputError(f"The bag is damaged in the middle. {outcome}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from rosbags import rosbag2
 from rosbags.interfaces import Connection, ConnectionExtRosbag2
 
-from vision_chart_assoc.recordings.bag import Bag, is_bag
+from vision_chart_assoc.recordings.bag import Bag, is_bag, refuse_if_broken
 from vision_chart_assoc.recordings.bag_writer import VERSION
 from vision_chart_assoc.recordings.old_formats import UNDECODABLE, UPGRADES, deserialise
 from vision_chart_assoc.recordings.types import serialise, typestore
@@ -37,6 +37,7 @@ def migrate(source: Path, target: Path) -> dict[str, int]:
             for topic, time_ns, data in bag.raw_messages(bag.topics):
                 writer.write(connections[topic], time_ns, _up_to_date(data, types[topic], topic))
                 counts[topic] += 1
+        refuse_if_broken(bag, "Nothing was written.")
         for file in bag.path.iterdir() if bag.path.is_dir() else ():
             if not (is_bag(file) or file.name.endswith(("-wal", "-shm"))):
                 shutil.copyfile(file, folder / file.name)
