@@ -4,6 +4,7 @@ import random
 import numpy as np
 import pytest
 
+from vision_chart_assoc.evaluation.mask_quality import QualityCounts
 from vision_chart_assoc.evaluation.metrics import MatchCounts, average_precision
 from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 from vision_chart_assoc.evaluation.tracking_metrics import count_tracks
@@ -68,7 +69,7 @@ def test_the_tracking_scores_are_those_of_trackeval():
     assert scores == pytest.approx({"hota": 0.4053751282, "idf1": 0.5862815884, "mota": 0.6601941748}, abs=1e-9)
 
 
-def test_a_false_obstacle_on_land_is_not_counted_and_q_is_the_product():
+def test_a_false_obstacle_on_land_is_not_counted():
     mask, scenes = np.ones((100, 100), np.uint8), SceneCounts()
     mask[:20], mask[20:40], mask[60:70, 10:20] = 2, 0, 0
     boat, speck = [10, 60, 20, 70], [80, 80, 82, 82]
@@ -76,4 +77,24 @@ def test_a_false_obstacle_on_land_is_not_counted_and_q_is_the_product():
     scenes.add_boxes(np.array(found, float), np.array([boat, speck], float), mask)
     scenes.add_mask(np.where(mask == 2, 2, 1).astype(np.uint8), mask)
     miou = (0 + 5900 / 8000 + 1) / 3
-    assert scenes.scores() == pytest.approx({"obstacle_f1": 2 / 4, "mask_miou": miou, "q": miou / 2})
+    assert (scenes.scores()["obstacle_f1"], scenes.scores()["mask_miou"]) == pytest.approx((2 / 4, miou))
+
+
+def test_q_counts_covered_obstacles_and_false_blobs_in_the_mask():
+    true, scenes = np.ones((120, 200), np.uint8), QualityCounts()
+    true[:10], true[10:20] = 2, 0
+    obstacles = np.array([[20, 50, 30, 60], [60, 50, 70, 60], [100, 50, 110, 60]])
+    for left, top, right, bottom in obstacles:
+        true[top:bottom, left:right] = 0
+    found = true.copy()
+    found[50:52, 20:30] = 1  # 80% is covered.
+    found[50:53, 60:70] = 1  # 70% is not enough.
+    found[50:55, 100:110], found[60:63, 100:110] = 1, 0  # What spills three pixels over counts.
+    found[20:30] = 0  # The shore is ten pixels out.
+    found[90:92, 20:22], found[80:110, 120:190] = 0, 0  # Each blob counts once, whatever its size.
+    scenes.add_mask(found, true)
+    scenes.add_boxes(obstacles.astype(float), obstacles.astype(float), true)
+    scenes.add_outlines(found, true, obstacles.astype(float))
+    scores = scenes.scores()
+    assert scores["obstacle_f1"] == 1 and scores["mask_f1"] == pytest.approx(4 / (4 + 1 + 2))
+    assert scores["q"] == pytest.approx(scores["mask_f1"] * scores["mask_miou"])

@@ -13,8 +13,8 @@ from vision_chart_assoc.association.paper_model import PaperModel
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import SensorSigmas
 from vision_chart_assoc.datasets.aton import AtonFolder, Sample
+from vision_chart_assoc.evaluation.mask_quality import QualityCounts
 from vision_chart_assoc.evaluation.metrics import MatchCounts, boxes_in_order
-from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.util.errors import InputError
 
@@ -77,14 +77,17 @@ def run_folder(folder: AtonFolder, model: Model) -> Iterator[Outcome]:
         yield Outcome(sample, model.associate(image, view, sample.queries, prior, sigmas))
 
 
-def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: SceneCounts) -> Iterator[Outcome]:
+def score_scenes(folder: AtonFolder, outcomes: Iterable[Outcome], scenes: QualityCounts) -> Iterator[Outcome]:
     """Adds to `scenes` whatever the folder has truth for, and lets go of the bands, which are large."""
     for each in outcomes:
         if detections := each.found.detections:
             mask = folder.mask(each.sample)
             obstacles = folder.boxes("obstacles", each.sample)
             if mask is not None:
-                scenes.add_mask(detections.segmentation.mask(), mask)
+                found_mask = detections.segmentation.mask()
+                scenes.add_mask(found_mask, mask)
+                if obstacles is not None:
+                    scenes.add_outlines(found_mask, mask, obstacles)
             if obstacles is not None:
                 scenes.add_boxes(detections.obstacles, obstacles, mask)
         yield Outcome(each.sample, replace(each.found, detections=None))
