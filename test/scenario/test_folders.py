@@ -8,7 +8,9 @@ import pytest
 
 def test_int8_scores_what_fp32_does(data_set, vca):
     int8, fp32 = (json.loads(vca("eval", data_set / "val", "--json", "--precision", each)) for each in ("auto", "fp32"))
-    assert int8 != fp32 and int8 == pytest.approx(fp32, abs=0.04) and int8["q"] > 0.4
+    assert int8 != fp32 and int8 == pytest.approx(fp32, abs=0.04)
+    assert int8["obstacle_f1"] * int8["mask_miou"] > 0.4
+    assert int8["q"] == pytest.approx(int8["mask_f1"] * int8["mask_miou"])
 
 
 def test_the_score_on_the_photographs(photos, vca):
@@ -31,6 +33,14 @@ def test_predict_needs_no_labels_and_lists_every_query(folder, tmp_path, vca):
         assert [mark["id"] for mark in line["marks"]] == list(range(count))
         assert all(0 <= value <= 1 for mark in line["marks"] for value in (*mark["box"], mark["score"]))
     assert len(lines) == 18 and any(mark["visible"] for line in lines for mark in line["marks"])
+
+
+def test_predict_and_the_report_leave_other_files_alone(folder, tmp_path, refusal):
+    for name in ("p.jsonl", "scores.json"):
+        (tmp_path / name).write_text('{"mine": 1}')
+    assert "is not from `vca predict`" in refusal("predict", folder, "--out", tmp_path / "p.jsonl")
+    assert "holds scores.json" in refusal("eval", folder, "--report", tmp_path)
+    assert (tmp_path / "p.jsonl").read_text() == (tmp_path / "scores.json").read_text() == '{"mine": 1}'
 
 
 def test_the_report_adds_up(folder, tmp_path, vca):

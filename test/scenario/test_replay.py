@@ -15,6 +15,7 @@ from vision_chart_assoc.geometry.attitude import Attitude, quaternion_matrix
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.recordings.bag import Bag
 from vision_chart_assoc.sensors.images import decode_image
+from vision_chart_assoc.util.results_folder import RECORD
 
 from support.bags import rewrite
 
@@ -64,6 +65,43 @@ def test_names_stay_text_in_the_report(voyage, tmp_path, vca):
     vca("replay", voyage, "--out", tmp_path, "--chart", tmp_path / "c.geojson", "--no-video")
     page = (tmp_path / "report.html").read_text()
     assert "&lt;script&gt;&amp;" in page and "<script" not in page
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if not path.name.startswith(".")}
+
+
+def test_replay_replaces_only_its_own_results(voyage, tmp_path, vca, refusal):
+    short = rewrite(voyage, tmp_path / "short", keep=lambda index, topic: index < 90)
+    untrue = rewrite(short, tmp_path / "untrue", keep=lambda _, topic: "truth" not in topic)
+    out = tmp_path / "out"
+    out.mkdir()
+    theirs = {"overlay.mp4": b"holiday", "notes.txt": b"mine"}
+    for name, content in theirs.items():
+        (out / name).write_bytes(content)
+    assert "holds overlay.mp4" in refusal("replay", short, "--out", out) and files(out) == theirs
+    vca("replay", short, "--out", out, "--no-video")
+    assert files(out).items() >= theirs.items()
+
+    (out / "overlay.mp4").unlink()
+    vca("replay", short, "--out", out)
+    (out / RECORD).unlink()  # As when the visible files are copied.
+    vca("replay", untrue, "--out", out, "--no-video")
+    assert files(out).keys() == {"results.jsonl", "report.html", "tracks.txt", "notes.txt"}
+
+    (out / "report.html").write_bytes(files(out)["report.html"] + b"<p>My remarks</p>")
+    before = files(out)
+    assert "holds report.html" in refusal("replay", short, "--out", out) and files(out) == before
+
+
+def test_a_bag_damaged_in_the_middle_is_never_said_to_have_no_faults(voyage, tmp_path, refusal):
+    bag = shutil.copytree(voyage, tmp_path / "bag")
+    data = (bag / "bag.db3").read_bytes()
+    start = len(data) // 3 // 4096 * 4096
+    (bag / "bag.db3").write_bytes(data[:start] + bytes(65536) + data[start + 65536 :])
+    assert "damaged in the middle" in refusal("replay", bag, "--out", tmp_path / "out", "--no-video")
+    assert "damaged in the middle" in (tmp_path / "out/report.html").read_text()
+    assert "Nothing was written" in refusal("migrate", bag, "--out", tmp_path / "copy")
 
 
 def test_a_missing_sensor_is_named_by_replay_and_by_the_doctor(voyage, tmp_path, vca, refusal, capsys):

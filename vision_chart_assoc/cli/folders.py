@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vision_chart_assoc.cli import options
+from vision_chart_assoc.util.errors import InputError
 
 if TYPE_CHECKING:
     from vision_chart_assoc.datasets.aton import AtonFolder
@@ -30,12 +31,16 @@ def add_commands(commands: options.Commands) -> None:
 def predict(arguments: argparse.Namespace) -> None:
     """Run a model on an ATON-layout folder, and write a line of JSON for each sample."""
     from vision_chart_assoc.util.files import refuse_to_overwrite, replacing
+    from vision_chart_assoc.util.results_folder import json_keys
 
     folder, outcomes = _run(arguments, labelled=False)
     inputs = list(folder.inputs)
     if arguments.config:
         inputs.append(Path(arguments.config))
     refuse_to_overwrite([arguments.out], inputs)
+    is_taken = arguments.out.exists() and arguments.out.stat().st_size
+    if is_taken and json_keys(arguments.out, first_line=True) != {"sample", "marks"}:
+        raise InputError(f"{arguments.out} exists, and is not from `vca predict`. Give another name, or delete it.")
     with replacing(arguments.out) as scratch, scratch.open("w", encoding="utf-8") as file:
         for outcome in outcomes:
             print(json.dumps(outcome.record()), file=file)
@@ -44,6 +49,7 @@ def predict(arguments: argparse.Namespace) -> None:
 
 def evaluate(arguments: argparse.Namespace) -> None:
     """Score a model on a labelled ATON-layout folder."""
+    from vision_chart_assoc.datasets.uncorrected import warn_if_uncorrected
     from vision_chart_assoc.evaluation.folders import (
         DISTANCE_BIN_M,
         count_matches,
@@ -51,10 +57,11 @@ def evaluate(arguments: argparse.Namespace) -> None:
         matches_by_height,
         score_scenes,
     )
-    from vision_chart_assoc.evaluation.scene_metrics import SceneCounts
+    from vision_chart_assoc.evaluation.mask_quality import QualityCounts
 
     folder, unscored = _run(arguments, labelled=True)
-    scenes = SceneCounts()
+    warn_if_uncorrected(folder)
+    scenes = QualityCounts()
     outcomes = list(score_scenes(folder, unscored, scenes))
     total = count_matches(outcomes)
     if arguments.report:

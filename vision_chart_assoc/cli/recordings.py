@@ -35,18 +35,20 @@ def add_commands(commands: options.Commands) -> None:
 def replay(arguments: argparse.Namespace) -> None:
     """Run the pipeline on a recording, with no ROS, and write results, a video and a report."""
     from vision_chart_assoc.datasets.extraction import truth_by_stamp
-    from vision_chart_assoc.replay import runner
+    from vision_chart_assoc.recordings.bag import refuse_if_broken
+    from vision_chart_assoc.replay import outputs, runner
     from vision_chart_assoc.util.files import refuse_to_overwrite
 
     playback = options.open_recording(arguments.input, arguments)
     files = [
         each for each in (arguments.input, arguments.log, *playback.config.chart.sources) if each and each.is_file()
     ]
-    refuse_to_overwrite([arguments.out / name for name in runner.OUTPUTS], files)
+    refuse_to_overwrite([arguments.out / name for name in outputs.NAMES], files)
     labels = truth_by_stamp(arguments.truth) if arguments.truth else None
     log, findings = runner.replay(playback, arguments.out, labels, video=not arguments.no_video)
     for span in findings.spans.values():
         print(span, file=sys.stderr)
+    refuse_if_broken(playback.recording, f"The results in {arguments.out} are of the part that could be read.")
     if not log.valid_frames:
         raise InputError(f"No frame had valid inputs. {log.last_reason}")
     if labels and not log.scored_frames:
@@ -77,12 +79,15 @@ def migrate(arguments: argparse.Namespace) -> None:
 def extract(arguments: argparse.Namespace) -> None:
     """Write sampled frames of a recording as a folder to label, or take the labels back into it."""
     from vision_chart_assoc.datasets import coco, extraction
+    from vision_chart_assoc.datasets.aton import AtonFolder
+    from vision_chart_assoc.datasets.uncorrected import warn_if_uncorrected
 
     if bool(arguments.input) == bool(arguments.coco):
         raise InputError("Give either a recording to extract from, or --coco with the corrected labels.")
     if arguments.coco:
         count = coco.import_coco(arguments.coco, arguments.out)
         print(f"Labels for {count} frames written to {arguments.out / 'labels'}")
+        warn_if_uncorrected(AtonFolder(arguments.out, labelled=False))
     else:
         count = extraction.extract(options.open_recording(arguments.input, arguments), arguments.out, arguments.every)
         print(f"{count} frames written to {arguments.out}. Correct the suggested boxes in its {coco.COCO_FILE}.")

@@ -98,6 +98,9 @@ class AtonFolder:
             raise InputError(f"{self._images[stem]} cannot be read as an image.")
         return image
 
+    def has_labels(self, stem: str) -> bool:
+        return self._path("labels", stem).is_file()
+
     def boxes(self, table: Literal["obstacles", "ignore"], sample: Sample) -> np.ndarray | None:
         """None if the sample has no such file."""
         if not self._path(table, sample.stem).is_file():

@@ -3,10 +3,12 @@
 Each charted mark is a category, whose name ends with its chart id in square brackets.
 """
 
+import hashlib
 import json
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +20,15 @@ from vision_chart_assoc.datasets.frame_folder import read_index
 from vision_chart_assoc.geometry.camera import Camera
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.results_folder import results_folder
 from vision_chart_assoc.util.text import read_text
 
 COCO_FILE = "coco.json"
+_CVAT_LABELS_FILE = "cvat_labels.json"
 _NOTE = "The boxes are model-labelled suggestions. Correct every frame before it is used as truth."
+_LONGEST_NAME = 64
+"""CVAT's limit for a label."""
+_LONGEST_ID = 32
 
 
 class CocoSuggestions:
@@ -37,7 +44,7 @@ class CocoSuggestions:
             {"id": image_id, "file_name": f"images/{stem}.png", "width": camera.width, "height": camera.height}
         )
         for mark in marks:
-            category = {"id": len(self._categories) + 1, "name": f"{mark.name} [{mark.id}]".strip()}
+            category = {"id": len(self._categories) + 1, "name": _category_name(mark), "supercategory": ""}
             self._categories.setdefault(mark.id, category)
         for mark_id, (left, top, right, bottom) in boxes.items():
             self._annotations.append(
@@ -45,49 +52,87 @@ class CocoSuggestions:
                     "id": len(self._annotations) + 1,
                     "image_id": image_id,
                     "category_id": self._categories[mark_id]["id"],
+                    "segmentation": [],
                     "bbox": [left, top, right - left, bottom - top],
                     "area": (right - left) * (bottom - top),
                     "iscrowd": 0,
                 }
             )
 
-    def write(self, path: Path) -> None:
+    def write(self, folder: Path) -> None:
+        categories = list(self._categories.values())
         content = {
             "info": {"description": _NOTE},
+            "licenses": [],
             "images": self._images,
             "annotations": self._annotations,
-            "categories": list(self._categories.values()),
+            "categories": categories,
         }
-        write_text(path, json.dumps(content))
+        write_text(folder / COCO_FILE, json.dumps(content))
+        # A CVAT task takes no box whose label it does not have yet.
+        labels = [{"name": each["name"], "type": "rectangle", "attributes": []} for each in categories]
+        write_text(folder / _CVAT_LABELS_FILE, json.dumps(labels, indent=1))
+
+
+def _category_name(mark: Mark) -> str:
+    tag = _tag(mark.id)
+    name = " ".join(mark.name.split())[: _LONGEST_NAME - len(tag) - 1]
+    return f"{name.rstrip()} {tag}".lstrip()
+
+
+def _tag(mark_id: str) -> str:
+    """An id that would leave no room for the name is replaced by a hash."""
+    return f"[{mark_id if len(mark_id) <= _LONGEST_ID else hashlib.sha256(mark_id.encode()).hexdigest()[:12]}]"
+
+
+@dataclass
+class CocoFrame:
+    size: tuple[int, int]
+    boxes: dict[int, np.ndarray] = field(default_factory=dict)
+    """In pixels, by query id."""
 
 
 def import_coco(coco: Path, folder: Path) -> int:
-    """Writes labels/ for each image that the file lists. Tools renumber things, so only names are trusted."""
-    frames = read_index(folder)
+    """Writes labels/ for each image that the file lists."""
+    frames = read_coco(coco, read_index(folder))
+    with results_folder(folder) as scratch:
+        for stem, frame in frames.items():
+            write_labels(scratch, stem, frame.size, frame.boxes)
+    return len(frames)
+
+
+def read_coco(coco: Path, index: Mapping[str, Any]) -> dict[str, CocoFrame]:
+    """By stem. `index` is the extracted folder's. Tools renumber things, so only names are trusted."""
     try:
         content = json.loads(read_text(coco))
-        images = {each["id"]: each for each in content["images"]}
-        stems = {id_: _stem(each["file_name"], frames, coco) for id_, each in images.items()}
-        names = {each["id"]: each["name"] for each in content["categories"]}
-        labels: dict[str, dict[int, np.ndarray]] = {stem: {} for stem in stems.values()}
+        stems = {each["id"]: _stem(each["file_name"], index, coco) for each in content["images"]}
+        frames = {stems[each["id"]]: CocoFrame(_size(each, coco)) for each in content["images"]}
+        names = {each["id"]: each["name"].strip() for each in content["categories"]}
         for annotation in content["annotations"]:
             stem = stems[annotation["image_id"]]
             name = names[annotation["category_id"]]
-            query = next((row for row, id_ in enumerate(frames[stem]["chart_ids"]) if name.endswith(f"[{id_}]")), None)
+            endings = [(_tag(id_), f"[{id_}]") for id_ in index[stem]["chart_ids"]]
+            query = next((row for row, ending in enumerate(endings) if name.endswith(ending)), None)
             if query is None:
                 raise InputError(f"{coco}: {name!r} is not among the marks charted in frame {stem}.")
-            if query in labels[stem]:
+            if query in frames[stem].boxes:
                 raise InputError(f"{coco}: {name!r} has two boxes in frame {stem}.")
             left, top, width, height = map(float, annotation["bbox"])
             if not (width > 0 and height > 0 and math.isfinite(left + top + width + height)):
                 raise InputError(f"{coco}: the box of {name!r} in frame {stem} is {annotation['bbox']}.")
-            labels[stem][query] = np.array([left, top, left + width, top + height])
-        sizes = {stems[id_]: (int(each["width"]), int(each["height"])) for id_, each in images.items()}
+            frames[stem].boxes[query] = np.array([left, top, left + width, top + height])
+    except json.JSONDecodeError as error:
+        raise InputError(f"{coco}:{error.lineno} is not JSON: {error.msg}, at column {error.colno}.") from error
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{coco} is not a COCO file ({error!r}).") from error
-    for stem, boxes in labels.items():
-        write_labels(folder, stem, sizes[stem], boxes)
-    return len(labels)
+    return frames
+
+
+def _size(image: Mapping[str, Any], coco: Path) -> tuple[int, int]:
+    size = int(image["width"]), int(image["height"])
+    if min(size) < 1:
+        raise InputError(f"{coco}: the image {image['file_name']!r} has no size.")
+    return size
 
 
 def _stem(file_name: str, stems: Collection[str], coco: Path) -> str:

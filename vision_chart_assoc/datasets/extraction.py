@@ -10,6 +10,7 @@ from vision_chart_assoc.datasets.aton import AtonFolder
 from vision_chart_assoc.datasets.aton_writer import write_sample
 from vision_chart_assoc.datasets.coco import COCO_FILE, CocoSuggestions
 from vision_chart_assoc.datasets.frame_folder import read_index, write_camera, write_index
+from vision_chart_assoc.datasets.uncorrected import warn_if_uncorrected
 from vision_chart_assoc.pipeline import Pipeline
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.truth import FrameTruth, TrueMark
@@ -33,12 +34,14 @@ def extract(playback: Playback, path: Path, every_s: float) -> int:
             queries = workings.measurements.queries
             queries = queries.take(np.flatnonzero(queries.physical()))
             write_sample(folder, stem, observation.image, view.attitude, (observation.lat, observation.lon), queries)
-            frames[stem] = {"stamp": result.stamp_s, "chart_ids": [mark.id for mark in queries.marks]}
+            ids = [mark.id for mark in queries.marks]
+            suggested = {query: result.boxes[id_] for query, id_ in enumerate(ids) if id_ in result.boxes}
+            frames[stem] = {"stamp": result.stamp_s, "chart_ids": ids, "suggested": suggested}
             suggestions.add(stem, view.camera, queries.marks, result.boxes)
         assert first_view
         write_camera(folder, first_view, pipeline.query_mlp_in_use, playback.config)
         write_index(folder, frames)
-        suggestions.write(folder / COCO_FILE)
+        suggestions.write(folder)
     return len(frames)
 
 
@@ -47,7 +50,7 @@ def truth_by_stamp(path: Path) -> dict[float, FrameTruth]:
     folder = AtonFolder(path, labelled=False)
     truth = {}
     for stem, frame in read_index(path).items():
-        if (path / "labels" / f"{stem}.txt").is_file() and stem in folder.stems:
+        if folder.has_labels(stem) and stem in folder.stems:
             labels = folder.read(stem, with_labels=True).labels
             true_marks = tuple(
                 TrueMark(Mark(chart_id, 0.0, 0.0), tuple(labels[str(query)]))
@@ -59,4 +62,5 @@ def truth_by_stamp(path: Path) -> dict[float, FrameTruth]:
         raise InputError(
             f"{path} has no labels yet. Label its {COCO_FILE}, then run `vca extract --coco FILE --out {path}`."
         )
+    warn_if_uncorrected(folder)
     return truth

@@ -25,7 +25,10 @@ def write_camera(folder: Path, view: View, query_mlp: QueryMlp | None, config: V
 
 
 def write_index(folder: Path, frames: dict[str, Any], **notes: str) -> None:
-    """`frames` gives each stem's `stamp`, and its `chart_ids` in the order of its queries."""
+    """`frames` gives each stem's `stamp`, and its `chart_ids` in the order of its queries.
+
+    It may give the boxes that the model `suggested`, by query id.
+    """
     write_text(folder / _INDEX_FILE, json.dumps({"format_version": _INDEX_FORMAT, **notes, "frames": frames}, indent=1))
 
 

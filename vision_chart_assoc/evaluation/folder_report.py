@@ -17,9 +17,12 @@ from vision_chart_assoc.evaluation.folders import DISTANCE_BIN_M, Outcome, count
 from vision_chart_assoc.evaluation.metrics import precision_recall
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.results import NOWHERE, Detection, FrameResult, Status
-from vision_chart_assoc.util.files import replacing, write_text
+from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.results_folder import json_keys, results_folder
 
-_WORST_FRAMES = 12
+_SCORES = "scores.json"
+_PLOT = "precision_recall.png"
+_WORST = [f"worst_{rank:02}.png" for rank in range(1, 13)]
 _TRUTH_COLOUR = (0, 220, 255)
 _HALF_VIEW_RAD = 0.96
 _PICTURE_WIDTH_PX = 960
@@ -32,15 +35,19 @@ def write_report(folder: AtonFolder, outcomes: list[Outcome], out: Path) -> None
         {"from_m": edge, "to_m": edge + DISTANCE_BIN_M, "labels": each.labelled, **each.scores()}
         for edge, each in matches_by_distance(outcomes).items()
     ]
-    write_text(out / "scores.json", json.dumps(details, indent=2) + "\n")
-    _plot(outcomes, total.scores(), out / "precision_recall.png")
-    worst = sorted(outcomes, key=_mistakes, reverse=True)[:_WORST_FRAMES]
-    for rank, outcome in enumerate(worst, start=1):
-        # Writing nothing removes a picture that an earlier report left.
-        with replacing(out / f"worst_{rank:02}.png") as scratch:
-            if _mistakes(outcome):
-                _, png = cv2.imencode(".png", _picture(folder.image(outcome.sample.stem), outcome))
-                scratch.write_bytes(png.tobytes())
+    worst = sorted(filter(_mistakes, outcomes), key=_mistakes, reverse=True)
+    with results_folder(out, (_SCORES, _PLOT), _WORST, _recognise) as scratch:
+        write_text(scratch / _SCORES, json.dumps(details, indent=2) + "\n")
+        _plot(outcomes, total.scores(), scratch / _PLOT)
+        for name, outcome in zip(_WORST, worst, strict=False):
+            _, png = cv2.imencode(".png", _picture(folder.image(outcome.sample.stem), outcome))
+            (scratch / name).write_bytes(png.tobytes())
+
+
+def _recognise(out: Path) -> list[str]:
+    if not json_keys(out / _SCORES) >= {"overall", "identity_accuracy", "by_distance"}:
+        return []
+    return [name for name in (_SCORES, _PLOT, *_WORST) if (out / name).is_file()]
 
 
 def _mistakes(outcome: Outcome) -> int:
@@ -61,8 +68,7 @@ def _plot(outcomes: list[Outcome], shipped: dict[str, float], path: Path) -> Non
     axes.plot(shipped["recall"], shipped["precision"], "o", label="The model's threshold")
     axes.legend(loc="lower left")
     axes.grid(alpha=0.3)
-    with replacing(path) as scratch:
-        figure.savefig(scratch)
+    figure.savefig(path)
 
 
 def _picture(image: np.ndarray, outcome: Outcome) -> np.ndarray:

@@ -7,7 +7,6 @@ from html import escape
 import cv2
 
 from vision_chart_assoc.diagnostics.alerts import whereabouts_on_earth
-from vision_chart_assoc.replay.finding_log import FindingLog
 from vision_chart_assoc.replay.report_figures import chart_view, timelines
 from vision_chart_assoc.replay.timeline import Timeline
 from vision_chart_assoc.replay.voyage_log import MarkRecord, VoyageLog
@@ -21,7 +20,9 @@ img { display: block; width: 64px } strong { color: #b71c1c } small { color: #5b
 """
 
 
-def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: FindingLog, timeline: Timeline) -> str:
+def report_page(
+    title: str, facts: dict[str, str], log: VoyageLog, findings: Sequence[object], timeline: Timeline
+) -> str:
     facts = {
         **facts,
         "Frames": f"{log.frames}, of which {log.valid_frames} had valid inputs",
@@ -32,7 +33,7 @@ def report_page(title: str, facts: dict[str, str], log: VoyageLog, findings: Fin
         _table((), (list(map(escape, row)) for row in facts.items())),
         "<h2>Findings</h2>",
     ]
-    parts += [f"<p>{escape(str(span))}</p>" for span in findings.spans.values()] or ["<p>No faults were found.</p>"]
+    parts += [f"<p>{escape(str(each))}</p>" for each in findings] or ["<p>No faults were found.</p>"]
     if log.scored_frames:
         scores = log.scorer.scores()
         parts += [

@@ -2,29 +2,29 @@
 
 import itertools
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from vision_chart_assoc.diagnostics.findings import UnusableError
 from vision_chart_assoc.drawing.overlay import draw_overlay
 from vision_chart_assoc.pipeline import Pipeline
+from vision_chart_assoc.recordings.bag import damage_of
 from vision_chart_assoc.recordings.playback import Playback
-from vision_chart_assoc.recordings.truth import FrameTruth
+from vision_chart_assoc.recordings.truth import TRUTH, FrameTruth
 from vision_chart_assoc.recordings.video_writer import WIDEST_PX, writing_video
 from vision_chart_assoc.replay.finding_log import FindingLog
+from vision_chart_assoc.replay.outputs import METRICS, REPORT, RESULTS, TRACKS, VIDEO, recognise
 from vision_chart_assoc.replay.records import mot_lines, result_record
 from vision_chart_assoc.replay.report import report_page
 from vision_chart_assoc.replay.timeline import Timeline
 from vision_chart_assoc.replay.voyage_log import VoyageLog
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
-from vision_chart_assoc.util.files import replacing, write_text
-
-OUTPUTS = ("results.jsonl", "overlay.mp4", "report.html", "metrics.json", "tracks.txt")
+from vision_chart_assoc.util.files import write_text
+from vision_chart_assoc.util.results_folder import results_folder
 
 
 def replay(
@@ -32,15 +32,27 @@ def replay(
 ) -> tuple[VoyageLog, FindingLog]:
     """`labels` gives the truth by stamp, and takes the place of any in the recording."""
     playback.require_inputs()
+    names = [RESULTS, REPORT, TRACKS]
+    if video:
+        names.append(VIDEO)
+    if labels or TRUTH in playback.recording.topics:
+        names.append(METRICS)
     pipeline = Pipeline(playback.config, playback.camera)
+    with results_folder(out, names, (VIDEO, METRICS), recognise) as scratch:
+        return _replay_into(scratch, playback, pipeline, labels, video)
+
+
+def _replay_into(
+    out: Path, playback: Playback, pipeline: Pipeline, labels: Mapping[float, FrameTruth] | None, video: bool
+) -> tuple[VoyageLog, FindingLog]:
     log = VoyageLog()
     findings = FindingLog(pipeline.findings)
     timeline = Timeline()
-    results_path, video_path, report_path, metrics_path, tracks_path = (out / name for name in OUTPUTS)
-    with ExitStack() as stack:
-        results_file = stack.enter_context(_writing_text(results_path))
-        tracks_file = stack.enter_context(_writing_text(tracks_path))
-        show = stack.enter_context(writing_video(video_path, _frame_rate_hz(playback)))
+    with (
+        (out / RESULTS).open("w", encoding="utf-8") as results_file,
+        (out / TRACKS).open("w", encoding="utf-8") as tracks_file,
+        writing_video(out / VIDEO, _frame_rate_hz(playback)) as show,
+    ):
         for event, step, latency_s in playback.run(pipeline, with_truth=True, after_message=findings.check_if_due):
             result = step.result
             observation = step.workings.measurements.at if step.workings else None
@@ -56,17 +68,11 @@ def replay(
                     image = observation.image if observation else decode_image(event.message)
                     show(draw_overlay(image, result, WIDEST_PX))
     facts = {name.capitalize(): value for name, value in pipeline.facts().items()}
-    write_text(report_path, report_page(f"Replay of {playback.path.absolute().name}", facts, log, findings, timeline))
-    with replacing(metrics_path) as scratch:
-        if log.scored_frames:
-            scratch.write_text(json.dumps(log.scorer.scores(), indent=2) + "\n")
+    faults = [*damage_of(playback.recording), *findings.spans.values()]
+    write_text(out / REPORT, report_page(f"Replay of {playback.path.absolute().name}", facts, log, faults, timeline))
+    if log.scored_frames:
+        write_text(out / METRICS, json.dumps(log.scorer.scores(), indent=2) + "\n")
     return log, findings
-
-
-@contextmanager
-def _writing_text(path: Path) -> Iterator[TextIO]:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        yield file
 
 
 def _frame_rate_hz(playback: Playback) -> float:
