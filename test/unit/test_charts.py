@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -100,7 +101,7 @@ def test_every_way_of_saving_a_list_gives_the_same_marks(tmp_path, name):
         ("a.csv", "name,place\nA,B\n", "no header row"),
         ("a.csv", "name,lat,lon\n", "holds no buoys"),
         ("a.geojson", GEOJSON[:-5], "not valid JSON"),
-        ("a.geojson", GEOJSON.replace('"features"', '"crs": {"name": "EPSG:3857"}, "features"'), "WGS84"),
+        ("a.geojson", GEOJSON.replace('"features"', '"crs": {"name": "Harbour grid"}, "features"'), "WGS84"),
         ("a.geojson", "{}", "neither GeoJSON"),
         ("a.gpx", GPX[:-9], "not valid XML"),
         ("a.pbf", b"\0" * 64, "damaged"),
@@ -167,6 +168,25 @@ def test_what_counts_as_the_same_aid(metres, changes, same):
     assert (merged[0].id, merged[0].name, merged[0].lon) == (CHARTED.id, CHARTED.name, CHARTED.lon)
 
 
+def test_a_mark_adrift_is_merged_however_many_others_report():
+    place = displace(CHARTED.lat, CHARTED.lon, 2000, 0)
+    adrift = Mark("mmsi/1", *place, "MAIN CHANNEL LB 4", mmsi=1, ais_position=place, off_position=True)
+    merged = merge([[CHARTED], [adrift, Mark("mmsi/2", 0, 0, mmsi=2)]])
+    assert [(mark.id, mark.position) for mark in merged] == [(CHARTED.id, place), ("mmsi/2", (0, 0))]
+
+
+@pytest.mark.parametrize(("name", "moved_m"), [("Harbour Buoy {}", 100), ("Mooring", 5), ("", 5)])
+def test_each_mark_of_a_crowded_harbour_finds_its_twin(name, moved_m):
+    places = [displace(42, -70, 20 * (index % 20), 20 * (index // 20)) for index in range(400)]
+    charted = [Mark(f"a{index}", *place, name.format(index)) for index, place in enumerate(places)]
+    listed = [
+        Mark(f"b{index}", *displace(*place, moved_m, 0), name.format(index), shape=f"shape {index}")
+        for index, place in enumerate(places)
+    ]
+    merged = merge([charted, listed[::-1]])
+    assert [(mark.id, mark.shape) for mark in merged] == [(f"a{index}", f"shape {index}") for index in range(400)]
+
+
 def test_close_neighbours_in_one_source_stay_apart_and_each_takes_its_own_twin():
     pair = [Mark(name, *displace(0, 179.99999, east, 0)) for name, east in (("a", 0), ("b", 9))]
     twins = [replace(mark, id=f"twin {mark.id}", name=f"Named {mark.id * 3}") for mark in reversed(pair)]
@@ -206,6 +226,28 @@ def test_the_chart_command_round_trips_and_spares_its_input(tmp_path, vca, refus
     properties = json.loads((tmp_path / "b.geojson").read_text())["features"][0]["properties"]
     assert properties.keys() >= {"id", "name", "kind", "colours", "virtual", "mmsi"}
     assert "one of the inputs" in refusal("chart", tmp_path / "b.geojson", "--out", tmp_path / "b.geojson")
+
+
+def test_the_chart_command_replaces_only_its_own_unedited_output(tmp_path, vca, refusal):
+    read(tmp_path / "a.csv", CSV)
+    out = tmp_path / "b.geojson"
+    command = ("chart", tmp_path / "a.csv", "--out", out)
+    vca(*command)
+    ours = out.read_text()
+    for content in (ours, re.sub('"vca_checksum": "[0-9a-f]+", ', "", ours)):
+        out.write_text(content)
+        vca(*command)
+        assert out.read_text() == ours
+    for content in (GEOJSON, ours.replace("Ledge 2", "Ledge 4")):
+        out.write_text(content)
+        assert "was not written by vca chart, or has been edited" in refusal(*command)
+        assert out.read_text() == content
+
+
+def test_the_chart_command_writes_no_geojson_under_another_name(tmp_path, refusal):
+    read(tmp_path / "a.csv", CSV)
+    assert "only GeoJSON is written" in refusal("chart", tmp_path / "a.csv", "--out", tmp_path / "b.gpx")
+    assert not (tmp_path / "b.gpx").exists()
 
 
 def test_the_worlds_seamarks(shared):

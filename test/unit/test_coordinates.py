@@ -2,10 +2,11 @@
 
 import math
 import random
+from contextlib import suppress
 
 import pytest
 
-from vision_chart_assoc.geometry.coordinates import parse_coordinate
+from vision_chart_assoc.geometry.coordinates import parse_coordinate, parse_position
 from vision_chart_assoc.geometry.position_columns import POSITION_FIELDS, PositionColumns
 from vision_chart_assoc.util.csv_table import read_table
 from vision_chart_assoc.util.errors import InputError
@@ -40,6 +41,26 @@ def test_every_way_of_writing_an_angle_gives_it_back():
     for axis in rng.choices(["lat", "lon"], k=3000):
         value, text = written(rng, axis)
         assert parse_coordinate(text, axis, "here") == pytest.approx(value, abs=1e-7), text
+
+
+def test_a_pair_in_one_cell_is_read_rightly_or_refused():
+    rng = random.Random(3)
+    read = 0
+    for _ in range(3000):
+        lat, lat_text = written(rng, "lat")
+        lon, lon_text = written(rng, "lon")
+        text = lat_text + rng.choice([" ", ", ", "\n", ";", " / "]) + lon_text
+        with suppress(InputError):
+            assert parse_position(text, "here") == pytest.approx((lat, lon), abs=1e-7), text
+            read += 1
+    assert read > 2000
+
+
+@pytest.mark.parametrize(
+    "text", ["50-42-36.000N\n001-35-24.000W", "N50 42.6 W1 35.4", "50.71,-1.59", "(50.71, -1.59)", "50,71 -1,59"]
+)
+def test_the_usual_pairs(text):
+    assert parse_position(text, "here") == pytest.approx((50.71, -1.59))
 
 
 def test_any_text_gives_a_finite_number_or_a_message():
@@ -83,6 +104,8 @@ def positions(tmp_path, text):
         "Lat,Lon\ndeg S,deg W\n50.71,1.59",
         "Lat,N/S,Lon,E/W\n50.71,South,1.59,w",
         "Lat Deg,Lat Min,Lat Dir,Long Deg,Long Min,Long Sec,Long Dir\n50,42.6,S,1,35,24,W",
+        "Lat (deg),Lat (min),Lat (N/S),Lon (deg),Lon (min),Lon (E/W)\n50,42.6,S,1,35.4,W",
+        "Position (Latitude),Position (Longitude)\n-50.71,-1.59",
         "Lat (ddmm.mmm),Lon (dddmm.mmm)\n5042.600S,00135.400W",
         "lat_rad,lon_rad\n-0.88505646,-0.02775074",
         "latitudeE7,longitudeE7\n-507100000,-15900000",

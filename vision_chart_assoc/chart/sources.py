@@ -16,10 +16,11 @@ from vision_chart_assoc.chart.ais import holds_ais, read_ais_log
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.merge import merge
 from vision_chart_assoc.chart.readers.geojson import read_json
-from vision_chart_assoc.chart.readers.gpx import read_gpx
+from vision_chart_assoc.chart.readers.gis import read_gis_file, read_shapefile
 from vision_chart_assoc.chart.readers.osm import read_osm
 from vision_chart_assoc.chart.readers.s57 import read_cell
 from vision_chart_assoc.chart.readers.spreadsheet import read_spreadsheet
+from vision_chart_assoc.chart.readers.xml_lists import read_gpx, read_xml_table
 from vision_chart_assoc.util.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -32,7 +33,13 @@ _READERS: dict[str, Callable[[Path], list[Mark]]] = {
     ".tsv": read_spreadsheet,
     ".pbf": read_osm,
     ".osm": read_osm,
+    ".shp": read_shapefile,
+    ".gpkg": read_gis_file,
+    ".kml": read_gis_file,
 }
+_ARCHIVE_SUFFIXES = (".zip", ".kmz")
+_XML_READERS = {b"<osm": read_osm, b"<gpx": read_gpx, b"<kml": read_gis_file}
+_SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
 _LOG_SUFFIXES = (".txt", ".log", ".nmea", ".aivdm", ".ais")
 _OPEN_DATA_ACCURACY_M = 15.0
 
@@ -78,7 +85,7 @@ def _load(path: Path) -> Iterator[_Source]:
         yield from _load_folder(path)
     elif not path.exists():
         raise InputError(f"The chart {path} does not exist.")
-    elif path.suffix.lower() == ".zip":
+    elif path.suffix.lower() in _ARCHIVE_SUFFIXES:
         yield from _load_archive(path)
     elif path.suffix == ".000":
         yield _load_cell([each for each in path.parent.iterdir() if each.stem == path.stem and _is_cell_file(each)])
@@ -95,36 +102,59 @@ def _load_file(path: Path) -> _Source:
         counts = ", ".join(f"{count} {what}" for what, count in aids.counts.items())
         _log.info("%s: %s", path, counts or "no aid reports")
         return _Source(_Authority.AIS, path.name, list(aids.marks(0.0)))
-    reader = _READERS.get({".txt": ".csv", ".xml": ".osm"}.get(suffix, suffix))
-    if reader is None:
-        raise InputError(
-            f"{path} is not a chart: use S-57 (.000, a folder or a .zip), {', '.join(_READERS)} or an AIS log."
-        )
-    marks = reader(path)
+    marks = _reader_for(path)(path)
     if marks and marks[0].id.startswith(("node/", "way/")):  # OpenStreetMap's ids, in whatever format.
         marks = [replace(mark, accuracy_m=mark.accuracy_m or _OPEN_DATA_ACCURACY_M) for mark in marks]
         return _Source(_Authority.OPEN_DATA, path.name, marks)
     return _Source(_Authority.USERS_LIST, path.name, marks)
 
 
+def _reader_for(path: Path) -> Callable[[Path], list[Mark]]:
+    suffix = path.suffix.lower()
+    if suffix in _READERS:
+        return _READERS[suffix]
+    if suffix == ".txt":
+        return read_spreadsheet
+    if suffix == ".xml":
+        start = _start_of(path)
+        return next((reader for tag, reader in _XML_READERS.items() if tag in start), read_xml_table)
+    if suffix in _SHAPEFILE_PARTS:
+        raise InputError(f"{path} is part of a Shapefile. Give the .shp file.")
+    formats = ", ".join([*_READERS, ".kmz", ".xml"])
+    raise InputError(f"{path} is not a chart: use S-57 (.000, a folder or a .zip), {formats} or an AIS log.")
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(2**16)
+
+
+def _is_chart_in_a_folder(path: Path) -> bool:
+    """Cells and Shapefiles come with text and XML files that are not charts."""
+    suffix = path.suffix.lower()
+    if suffix == ".xml":
+        return b"<LLNR>" in _start_of(path)
+    return suffix in _READERS or suffix in _ARCHIVE_SUFFIXES or (suffix in _LOG_SUFFIXES and holds_ais(path))
+
+
 def _load_folder(folder: Path) -> Iterator[_Source]:
     cells = defaultdict(list)
     for path in sorted(folder.rglob("[!.]*")):
-        suffix = path.suffix.lower()
         if not path.is_file() or path.stem.upper() == "CATALOG":
             continue
         if _is_cell_file(path):
             cells[path.stem].append(path)
-        elif suffix in _READERS or suffix == ".zip" or (suffix in _LOG_SUFFIXES and holds_ais(path)):
+        elif _is_chart_in_a_folder(path):
             yield from _load(path)
     yield from map(_load_cell, cells.values())
 
 
 def _load_archive(path: Path) -> list[_Source]:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = str(Path(scratch) / path.name)  # So that warnings name the archive.
         try:
             with zipfile.ZipFile(path) as archive:
-                members = [member for member in archive.infolist() if not member.filename.lower().endswith(".zip")]
+                members = [each for each in archive.infolist() if not each.filename.lower().endswith(_ARCHIVE_SUFFIXES)]
                 if sum(member.file_size for member in members) > _LARGEST_ARCHIVE_BYTES:
                     raise InputError(f"{path} unpacks to more than the limit of {_LARGEST_ARCHIVE_BYTES // 2**30} GB.")
                 archive.extractall(folder, members)

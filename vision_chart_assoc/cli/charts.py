@@ -5,6 +5,7 @@ import datetime
 from pathlib import Path
 
 from vision_chart_assoc.cli import options
+from vision_chart_assoc.util.errors import InputError
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -16,12 +17,17 @@ def add_commands(commands: options.Commands) -> None:
 
 def chart(arguments: argparse.Namespace) -> None:
     """Merge charts and AIS logs into one GeoJSON list of marks."""
-    from vision_chart_assoc.chart.readers.geojson import write_geojson
+    from vision_chart_assoc.chart.readers.geojson import is_own_geojson, write_geojson
     from vision_chart_assoc.chart.sources import Chart
     from vision_chart_assoc.util.files import refuse_to_overwrite
 
-    refuse_to_overwrite([arguments.out], arguments.sources)
+    out = arguments.out
+    if out.suffix.lower() not in (".geojson", ".json"):
+        raise InputError(f"{out}: only GeoJSON is written. Give a name that ends in .geojson or .json.")
+    refuse_to_overwrite([out], arguments.sources)
+    if out.exists() and not is_own_geojson(out):
+        raise InputError(f"{out} was not written by vca chart, or has been edited. Give another name, or delete it.")
     date = arguments.date or datetime.date.today()
     marks = Chart(arguments.sources).marks_on(date)
-    write_geojson(arguments.out, marks)
-    print(f"{len(marks)} marks on station on {date}, written to {arguments.out}")
+    write_geojson(out, marks)
+    print(f"{len(marks)} marks on station on {date}, written to {out}")

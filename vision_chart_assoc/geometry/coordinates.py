@@ -8,6 +8,17 @@ HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
 _NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"
 _GAP = r"(?:[\s°º˚'’′´\"”″:-]|DEG)"  # noqa: RUF001
 _ANGLE = re.compile(rf"([NSEW]?)\s*([-+]?)\s*{_NUMBER}(?:{_GAP}+{_NUMBER}(?:{_GAP}+{_NUMBER})?)?{_GAP}*(?<!-)([NSEW]?)")
+_PAIRS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<lat>[^NS]+[NS])[ ,;/]*(?P<lon>.+)",
+        r"(?P<lat>[NS][^EW]*[^EW ,;/])[ ,;/]*(?P<lon>[EW].+)",
+        r"(?P<lat>[^;/]+)[;/](?P<lon>[^;/]+)",
+        r"(?P<lat>[^,]+\.[^,]+),(?P<lon>[^,]+)",
+        r"(?P<lat>[^ ]+[.,]\d+°?),? (?P<lon>[^ ]+)",
+    )
+]
+"""The first that fits says where the latitude ends: at a hemisphere, or at a separator that is no decimal comma."""
 _LONGEST_TEXT = 60
 _EXAMPLES = {"lat": "latitude such as 42.3125 or 42°18.75'N", "lon": "longitude such as -70.91 or 70°54.6'W"}
 
@@ -25,6 +36,15 @@ def parse_coordinate(text: str, axis: str, place: str) -> float:
         if direction and _is_sexagesimal(parts):
             return direction * sum(part / 60**index for index, part in enumerate(parts))
     raise InputError(f"{place}: {text[:40]!r} is not a {_EXAMPLES[axis]}.")
+
+
+def parse_position(text: str, place: str) -> tuple[float, float]:
+    """Latitude and then longitude, from 43-00-10.0N 069-30-20.0W, N43 00.17 W69 30.33 or 43.003, -69.506."""
+    plain = " ".join(plain_coordinate(text).strip("()").split())
+    for pattern in _PAIRS:
+        if len(plain) <= 2 * _LONGEST_TEXT and (found := pattern.fullmatch(plain)):
+            return parse_coordinate(found["lat"], "lat", place), parse_coordinate(found["lon"], "lon", place)
+    raise InputError(f"{place}: {text[:60]!r} is not a position such as 42°18.75'N 70°54.6'W or 42.3125, -70.91.")
 
 
 def plain_coordinate(text: str) -> str:

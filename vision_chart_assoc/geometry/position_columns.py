@@ -3,7 +3,7 @@
 import math
 import re
 
-from vision_chart_assoc.geometry.coordinates import HEMISPHERES, parse_coordinate, plain_coordinate
+from vision_chart_assoc.geometry.coordinates import HEMISPHERES, parse_coordinate, parse_position, plain_coordinate
 from vision_chart_assoc.util.csv_table import Column, Row, Table
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.headings import Field
@@ -33,6 +33,9 @@ POSITION_FIELDS = {
     axis: Field(f"(position|pos)?({name})", frozenset({*_UNDERSTOOD, *_SIDE_WORDS[axis]}))
     for axis, name in _NAMES.items()
 }
+_UNDERSTOOD_OF_A_PAIR = frozenset({*_DATUMS, *_DEGREES, *_SEXAGESIMAL, "lat", "lon", "long"})
+PAIR_FIELDS = {"position": Field("position|positie|lat(itude)?lon(g|gitude)?", _UNDERSTOOD_OF_A_PAIR)}
+"""One column for both, the latitude first."""
 _SIDE_NAMES = {"lat": "ns|nors", "lon": "ew|eorw"}
 
 
@@ -52,6 +55,28 @@ class PositionColumns:
         return lat, lon
 
 
+class PairColumn:
+    """For a table that was found with PAIR_FIELDS."""
+
+    def __init__(self, table: Table, column: Column) -> None:
+        if re.search("(?i)lon.*lat", column.heading):
+            raise InputError(f"{table.header.place}: {column.heading!r} must have the latitude first.")
+        self._column = column
+        self.columns = [column]
+
+    def is_blank(self, row: Row) -> bool:
+        return not self._column.text(row)
+
+    def read(self, row: Row) -> tuple[float, float]:
+        return parse_position(self._column.text(row), row.place)
+
+
+def position_reader(table: Table) -> PositionColumns | PairColumn:
+    has_both_axes = all(table.columns(field) for field in POSITION_FIELDS.values())
+    pair = None if has_both_axes else table.column(PAIR_FIELDS["position"], "position", _rank)
+    return PairColumn(table, pair) if pair else PositionColumns(table)
+
+
 class _Axis:
     def __init__(self, table: Table, axis: str) -> None:
         self._axis = axis
@@ -61,9 +86,9 @@ class _Axis:
         if column is None:
             raise InputError(f"{table.source} has no {axis} column.")
         self.column = column
-        self._minutes = table.column(Field(f"{name}(min|mins|minutes)", frozenset(_DECIMAL)), f"{axis} minutes")
-        self._seconds = table.column(Field(f"{name}(sec|secs|seconds)", frozenset(_DECIMAL)), f"{axis} seconds")
-        self._side = table.column(Field(f"{side}|{name}({side}|hem.*|dir.*|ref)"), f"{axis} hemisphere")
+        self._minutes = _companion(table, Field(f"{name}(min|mins|minutes)", frozenset(_DECIMAL)), column)
+        self._seconds = _companion(table, Field(f"{name}(sec|secs|seconds)", frozenset(_DECIMAL)), column)
+        self._side = _companion(table, Field(f"{side}|{name}({side}|hem.*|dir.*|ref)"), column)
         if self._minutes and not all(re.fullmatch(r"[^.,]*([.,]0*)?", column.text(row)) for row in table.rows):
             self._minutes = self._seconds = None  # The column has the whole angle, and these repeat its fraction.
         self.columns = [each for each in (column, self._minutes, self._seconds, self._side) if each]
@@ -104,6 +129,10 @@ class _Axis:
         return True
 
 
+def _companion(table: Table, field: Field, main: Column) -> Column | None:
+    return next((column for column in table.columns(field) if column.index != main.index), None)
+
+
 def _names_hemisphere(text: str) -> bool:
     return bool(re.search("^[NSEW]|[NSEW]$", plain_coordinate(text)))
 
@@ -113,9 +142,10 @@ def _states_reversed_signs(heading: str) -> bool:
     return bool(re.search(r"(?i)[(\[,/;]\s*(\+\s*[ws]|(w|s|west|south)\s*(\+|positive))", heading))
 
 
-def _rank(column: Column) -> int:
+def _rank(column: Column) -> tuple[bool, ...]:
     """Lists often give each position twice. A bare X or Y beside a longitude or latitude is a projected one."""
     is_xy = bool(re.search(r"(?i)(?<![a-z])[xy](coord)?(?![a-z])", column.heading))
     is_sexagesimal = not (_SEXAGESIMAL | _PACKED).isdisjoint(column.qualifiers)
     has_datum = not _DATUMS.isdisjoint(column.qualifiers)
-    return 4 * is_xy + 2 * is_sexagesimal + (not has_datum)
+    may_be_hemisphere = column.qualifiers in ({"n", "s"}, {"e", "w"})
+    return may_be_hemisphere, is_xy, is_sexagesimal, not has_datum

@@ -9,9 +9,13 @@ from vision_chart_assoc.util.errors import InputError
 _log = logging.getLogger(__name__)
 _FEW = 5
 _FEW_SHARE = 0.1
-_MOST_SHOWN = 20
+_MOST_SHOWN = 50
 _Record = TypeVar("_Record")
 _Value = TypeVar("_Value")
+
+
+class BlankRecordError(InputError):
+    """The record lacks what is needed. It is reported, but any number of these may be skipped."""
 
 
 def parse_each(
@@ -19,12 +23,12 @@ def parse_each(
 ) -> list[_Value]:
     """`parse` gives None for a record that holds nothing, and raises an InputError that says where a bad one is."""
     values = []
-    faults = []
+    faults: list[InputError] = []
     for record in records:
         try:
             value = parse(record)
         except InputError as error:
-            faults.append(str(error))
+            faults.append(error.with_traceback(None))
             continue
         if value is not None:
             values.append(value)
@@ -33,13 +37,14 @@ def parse_each(
     return values
 
 
-def _report(faults: list[str], good: int, source: object, noun: str) -> None:
-    bad = len(faults)
-    total = good + bad
-    if bad >= good or bad > max(_FEW, _FEW_SHARE * total):
-        count = f" {bad} of the {total} {noun} cannot be read, which is too many to skip." if total > 1 else ""
-        raise InputError(faults[0] + count)
-    lines = [f"{source}: skipped {bad} of {total} {noun}.", *faults[:_MOST_SHOWN]]
-    if bad > _MOST_SHOWN:
-        lines.append(f"There are {bad - _MOST_SHOWN} more.")
+def _report(faults: list[InputError], good: int, source: object, noun: str) -> None:
+    total = good + len(faults)
+    unreadable = [fault for fault in faults if not isinstance(fault, BlankRecordError)]
+    if len(unreadable) >= good or len(unreadable) > max(_FEW, _FEW_SHARE * total):
+        bad = unreadable or faults
+        count = f" {len(bad)} of the {total} {noun} cannot be read, which is too many to skip." if total > 1 else ""
+        raise InputError(f"{bad[0]}{count}")
+    lines = [f"{source}: skipped {len(faults)} of {total} {noun}.", *map(str, faults[:_MOST_SHOWN])]
+    if len(faults) > _MOST_SHOWN:
+        lines.append(f"There are {len(faults) - _MOST_SHOWN} more.")
     _log.warning("%s", "\n  ".join(lines))

@@ -5,9 +5,10 @@ import io
 import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from vision_chart_assoc.util.bad_records import parse_each
 from vision_chart_assoc.util.errors import InputError
@@ -57,7 +58,7 @@ class Table:
                 found.append(Column(index, " ".join(f"{heading} {unit}".split()), qualifiers | unit_words(unit)))
         return found
 
-    def column(self, field: Field, name: str, rank: Callable[[Column], int] = lambda _: 0) -> Column | None:
+    def column(self, field: Field, name: str, rank: Callable[[Column], Any] = lambda _: 0) -> Column | None:
         """The understood column of lowest rank. It is an error if two tie, or if none of them is understood."""
         found = self.columns(field)
         if not found:
@@ -76,13 +77,15 @@ class Table:
             raise InputError(f"{self.header.place}: {headings} could each be the {name} column. Rename one.")
         return best[0]
 
+    def check_width(self, row: Row) -> None:
+        if any(cell.strip() for cell in row.cells[len(self.header.cells) :]):
+            raise InputError(f"{row.place} has more cells than the header. Quote any that hold the separator.")
+
     def parse(self, parse_row: Callable[[Row], _Value | None]) -> list[_Value]:
         """The value of each row, less a few bad ones: see `parse_each`."""
-        width = len(self.header.cells)
 
         def checked(row: Row) -> _Value | None:
-            if any(cell.strip() for cell in row.cells[width:]):
-                raise InputError(f"{row.place} has more cells than the header. Quote any that hold the separator.")
+            self.check_width(row)
             return parse_row(row)
 
         return parse_each(self.rows, checked, self.source)
@@ -96,10 +99,10 @@ class _Header(NamedTuple):
 
 
 def read_table(path: Path, *layouts: Mapping[str, Field]) -> Table:
-    """The header is the first line that has every field of some layout, under whichever separator makes it so.
+    """The header is the first line that has every field of a layout, under whichever separator makes it so.
 
-    A layout gives the fields by the names to call them in a message. Blank rows, comments, totals and repeats of the
-    header are left out.
+    A layout gives the fields by the names to call them in a message, and earlier layouts are preferred. Blank rows,
+    comments, totals and repeats of the header are left out.
     """
     lines = io.StringIO(read_text(path), newline="").readlines()
     found = _find_header(path, lines, layouts)
@@ -112,24 +115,25 @@ def read_table(path: Path, *layouts: Mapping[str, Field]) -> Table:
 
 
 def _find_header(path: Path, lines: list[str], layouts: Sequence[Mapping[str, Field]]) -> _Header:
-    nearest = ""
+    hint = ""
     most_found = 0
-    for index, separator in itertools.product(range(min(len(lines), _HEADER_WITHIN_LINES)), _SEPARATORS):
-        reader = csv.reader(lines[index : index + _TALLEST_HEADER_LINES], delimiter=separator, skipinitialspace=True)
-        try:
-            cells = next(reader)
-        except csv.Error:
-            continue
-        for layout in layouts:
-            missing = [name for name, field in layout.items() if not _has(cells, field)]
+    for layout in layouts:
+        for header in _possible_headers(lines):
+            missing = [name for name, field in layout.items() if not _has(header.cells, field)]
             if not missing:
-                return _Header(cells, separator, index + 1, index + reader.line_num)
+                return header
             if len(layout) - len(missing) > most_found:
                 most_found = len(layout) - len(missing)
-                nearest = f" Line {index + 1} lacks {', '.join(missing)}."
-        if reader.line_num == len(lines) - index > 1 and not nearest:
-            nearest = f" Line {index + 1} may have a quote that is not closed."
-    raise InputError(f"{path} has no header row with the columns {', '.join(layouts[0])}.{nearest}")
+                hint = f" Line {header.first_line} lacks {', '.join(missing)}."
+    raise InputError(f"{path} has no header row with the columns {', '.join(layouts[0])}.{hint}")
+
+
+def _possible_headers(lines: list[str]) -> Iterator[_Header]:
+    for index, separator in itertools.product(range(min(len(lines), _HEADER_WITHIN_LINES)), _SEPARATORS):
+        reader = csv.reader(lines[index : index + _TALLEST_HEADER_LINES], delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            cells = next(reader)
+            yield _Header(cells, separator, index + 1, index + reader.line_num)
 
 
 def _has(headings: list[str], field: Field) -> bool:

@@ -18,6 +18,7 @@ _SPELLINGS = [
     )
 ]
 _MOST_WORDS = 8
+_LONGEST_HEADING = 120
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,11 @@ def qualifiers_of(heading: str, field: Field) -> frozenset[str] | None:
     A word in brackets always qualifies the field, understood or not. One outside them must be understood, since
     `heading_error` is another quantity.
     """
-    outside = _name_qualifiers(_words(_BRACKETED.sub(" ", heading)), field)
-    if outside is None:
+    if len(heading) > _LONGEST_HEADING:
         return None
+    outside = _name_qualifiers(_words(_BRACKETED.sub(" ", heading)), field)
+    if outside is None:  # The name itself may be in the brackets, as in `Position (Latitude)`.
+        return _name_qualifiers(_words(heading), field) if _BRACKETED.search(heading) else None
     return outside.union(*map(unit_words, _BRACKETED.findall(heading)))
 
 
@@ -61,9 +64,9 @@ def _words(text: str) -> list[str]:
 
 
 def _name_qualifiers(words: list[str], field: Field) -> frozenset[str] | None:
-    if len(words) > _MOST_WORDS:
-        return None
     name_pattern, qualifier_pattern = _patterns(field)
+    if len(words) > _MOST_WORDS or not re.search(field.pattern, "".join(words)):
+        return None
     for start, end in itertools.combinations(range(len(words) + 1), 2):
         others = frozenset(words[:start] + words[end:])
         found = name_pattern.fullmatch("".join(words[start:end]))

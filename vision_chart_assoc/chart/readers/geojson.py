@@ -1,19 +1,36 @@
 """GeoJSON, in and out."""
 
 import json
-from collections.abc import Iterable, Mapping
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.chart.readers.attributes import as_text, is_seamark_aid, make_mark
-from vision_chart_assoc.chart.readers.osm import read_overpass
+from vision_chart_assoc.chart.readers.attributes import as_text
+from vision_chart_assoc.chart.readers.features import Feature, marks_from
+from vision_chart_assoc.chart.readers.osm import is_seamark_aid, read_overpass
+from vision_chart_assoc.chart.readers.projections import to_wgs84
+from vision_chart_assoc.util.bad_records import BlankRecordError
 from vision_chart_assoc.util.errors import InputError
 from vision_chart_assoc.util.files import write_text
 from vision_chart_assoc.util.text import read_text
 
-_DEGREES = ("CRS84", "4326", "4269", "4258")
-"""WGS84, and the North American and European datums that are within two metres of it."""
+_OUR_FILE = re.compile(
+    rb'\{"type": "FeatureCollection", (?:"vca_checksum": "(?P<checksum>\w+)", )?'
+    rb'"features": \[\n(?P<features>.*)\n\]\}\n',
+    re.DOTALL,
+)
+_OUR_FEATURE = re.compile(
+    rb'\{"type": "Feature", "geometry": [^}]*\}, "properties": \{"id": .*"kind": .*"virtual": \w+, "mmsi": .*'
+)
+
+
+class _Point(NamedTuple):
+    place: str
+    feature: Mapping[str, Any]
+    coordinates: Any
 
 
 def read_json(path: Path) -> list[Mark]:
@@ -26,41 +43,72 @@ def read_json(path: Path) -> list[Mark]:
         if "elements" in content:
             return read_overpass(content["elements"], path)
         if isinstance(content, list):
-            return list(_marks(content, path))
-        crs = str(content.get("crs") or "CRS84")
-        if not any(name in crs for name in _DEGREES):
-            raise InputError(f"{path} is in {crs}. Export it again in WGS84 (EPSG:4326).")
-        return list(_marks([content] if content["type"] == "Feature" else content["features"], path))
+            return _marks(content, None, path)
+        return _marks([content] if content["type"] == "Feature" else content["features"], content.get("crs"), path)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError(f"{path} is neither GeoJSON features nor an Overpass answer ({error!r}).") from error
 
 
-def _marks(features: Iterable[Mapping[str, Any]], path: Path) -> Iterable[Mark]:
+def _marks(features: Iterable[Mapping[str, Any]], crs: Any, path: Path) -> list[Mark]:
+    transform = to_wgs84(_crs_name(crs), path)
+
+    def feature_of(point: _Point) -> Feature:
+        if not point.coordinates:
+            raise BlankRecordError(f"{point.place} has no position.")
+        try:
+            x, y = map(float, point.coordinates[:2])
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"{point.place}: {point.coordinates!r:.60} is not [longitude, latitude].") from error
+        lon, lat = transform(x, y)
+        return Feature(point.place, point.feature.get("properties") or {}, lat, lon, as_text(point.feature.get("id")))
+
+    return marks_from(_points(features, path), feature_of, path, "features")
+
+
+def _crs_name(crs: Any) -> str:
+    """GeoJSON before 2016 could state one, by name or by its EPSG code."""
+    if not isinstance(crs, dict):
+        return str(crs or "CRS84")
+    properties = crs.get("properties", crs)
+    return str(properties.get("name") or f"EPSG:{properties.get('code')}")
+
+
+def _points(features: Iterable[Mapping[str, Any]], path: Path) -> Iterator[_Point]:
     for number, feature in enumerate(features, start=1):
-        geometry = feature["geometry"] or {}
+        geometry = feature["geometry"] or {"type": "Point", "coordinates": None}
         properties = feature.get("properties") or {}
         if geometry.get("type") not in ("Point", "MultiPoint"):
             continue
         if properties.get("seamark:type") and not is_seamark_aid(properties):
             continue
-        place = f"{path}, feature {number}"
-        points = geometry["coordinates"] if geometry["type"] == "MultiPoint" else [geometry["coordinates"]]
-        for point in points:
-            try:
-                lon, lat = map(float, point[:2])
-            except (TypeError, ValueError) as error:
-                raise InputError(f"{place}: {point!r} is not [longitude, latitude].") from error
-            yield make_mark(properties, lat, lon, place, as_text(feature.get("id")))
+        for coordinates in geometry["coordinates"] if geometry["type"] == "MultiPoint" else [geometry["coordinates"]]:
+            yield _Point(f"{path}, feature {number}", feature, coordinates)
 
 
 def write_geojson(path: Path, marks: Iterable[Mark]) -> None:
     features = ",\n".join(json.dumps(_feature(mark), ensure_ascii=False) for mark in marks)
-    write_text(path, f'{{"type": "FeatureCollection", "features": [\n{features}\n]}}\n')
+    checksum = _checksum(features.encode())
+    write_text(path, f'{{"type": "FeatureCollection", "vca_checksum": "{checksum}", "features": [\n{features}\n]}}\n')
+
+
+def is_own_geojson(path: Path) -> bool:
+    """Whether `write_geojson` wrote it, and it has not been edited. Without a checksum, only the layout can tell."""
+    found = _OUR_FILE.fullmatch(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else None
+    if not found:
+        return False
+    if found["checksum"]:
+        return found["checksum"].decode() == _checksum(found["features"])
+    return all(map(_OUR_FEATURE.fullmatch, found["features"].splitlines()))
+
+
+def _checksum(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
 
 
 def _feature(mark: Mark) -> dict[str, Any]:
     properties = {name: getattr(mark, name) for name in ("id", "name", "kind", "shape", "colours", "virtual")}
     properties["mmsi"] = mark.mmsi or None
+    properties["light"] = mark.light
     if mark.seasonal:
         properties["seasonal"] = mark.seasonal
     if mark.accuracy_m:

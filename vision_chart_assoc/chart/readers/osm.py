@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.chart.readers.attributes import is_seamark_aid, make_mark
+from vision_chart_assoc.chart.readers.attributes import Attributes
+from vision_chart_assoc.chart.readers.common_names import checked_position, make_mark
 from vision_chart_assoc.chart.readers.gdal import read_layer
 
 _TAG = re.compile(r'"([^"\\]*)"=>"([^"\\]*(?:\\.[^"\\]*)*)"')
@@ -16,12 +17,13 @@ _COULD_BE_AID = re.compile(r"buoy|beacon|light|virtual|daymark")
 
 def read_osm(path: Path) -> list[Mark]:
     marks = []
-    for columns, lat, lon in read_layer(path, "points", path):
+    for columns, points in read_layer(path, "points", path).records:
         packed = columns.pop("other_tags") or ""
         if columns["man_made"] == "lighthouse" or _COULD_BE_AID.search(packed):
             tags = {key: columns[key] for key in ("name", "ref", "man_made") if columns[key]}
             tags.update((key, _unescape(text)) for key, text in _TAG.findall(packed))
-            if is_seamark_aid(tags):
+            if points and is_seamark_aid(tags):
+                [(lon, lat)] = points
                 marks.append(_mark(tags, f"node/{columns['osm_id']}", lat, lon, path))
     return marks
 
@@ -38,10 +40,20 @@ def read_overpass(elements: Iterable[Mapping[str, Any]], path: Path) -> list[Mar
     return marks
 
 
+def is_seamark_aid(tags: Mapping[str, Any]) -> bool:
+    """Whether an OpenStreetMap object is an aid to navigation, and not a rock, a wreck or a harbour."""
+    kind = str(tags.get("seamark:type", ""))
+    if kind == "mooring":
+        return "buoy" in str(tags.get("seamark:mooring:category"))
+    if kind in ("landmark", "pile", ""):
+        return tags.get("man_made") == "lighthouse" or any(key.startswith("seamark:light:") for key in tags)
+    return kind.startswith(("buoy", "beacon", "light", "virtual_aton", "daymark"))
+
+
 def _unescape(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
 
 
 def _mark(tags: Mapping[str, Any], id_: str, lat: float, lon: float, path: Path) -> Mark:
-    mark = make_mark({**tags, "id": id_}, lat, lon, f"{path}, {id_}")
+    mark = make_mark(Attributes({**tags, "id": id_}), *checked_position(lat, lon, f"{path}, {id_}"))
     return replace(mark, kind="beacon") if mark.kind == "unknown" and not mark.virtual else mark

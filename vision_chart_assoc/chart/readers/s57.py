@@ -1,16 +1,16 @@
 """S-57 cells and their updates, read through GDAL."""
 
-import math
 import shutil
 import tempfile
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.chart.readers.attributes import S57_KINDS, as_text, make_mark
+from vision_chart_assoc.chart.readers.attributes import Attributes, as_text
+from vision_chart_assoc.chart.readers.common_names import checked_position, make_mark
+from vision_chart_assoc.chart.readers.descriptions import S57_KINDS
 from vision_chart_assoc.chart.readers.gdal import layer_names, read_layer
 from vision_chart_assoc.chart.readers.iso8211 import Issue, check_whole
 from vision_chart_assoc.util.errors import InputError
@@ -29,12 +29,11 @@ def read_cell(base: Path, updates: Sequence[Path]) -> tuple[list[Mark], int]:
     issue = check_whole(base)
     pending = _pending_updates(base, issue, updates)
     # Exchange sets keep each update in a folder of its own. GDAL wants them side by side, and numbered from 001.
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)
+    with tempfile.TemporaryDirectory() as folder:
         for number, path in enumerate([base, *pending]):
             shutil.copyfile(path, Path(folder) / f"cell.{number:03}")
         cell = Path(folder) / "cell.000"
-        header, _, _ = next(read_layer(cell, "DSID", base))
+        header = read_layer(cell, "DSID", base).records[0].values
         applied = int(header["DSID_UPDN"] or 0)
         if applied < issue.update + len(pending):  # GDAL stops at an update that it cannot apply, and says nothing.
             raise InputError(f"Update {base.stem}.{applied + 1:03} cannot be applied. {_DOWNLOAD_AGAIN}")
@@ -79,8 +78,8 @@ def _marks(cell: Path, shown_as: Path) -> Iterator[Mark]:
     def points(*prefixes: str) -> Iterator[tuple[dict[str, Any], float, float]]:
         for layer in layers:
             if layer.upper().startswith(prefixes):
-                for fields, lat, lon in read_layer(cell, layer, shown_as):
-                    if not math.isnan(lat):
+                for fields, positions in read_layer(cell, layer, shown_as).records:
+                    for lon, lat in positions or ():
                         yield fields, lat, lon
 
     fittings = {fields["LNAM"]: fields for name in _FITTINGS for fields, _, _ in points(name)}
@@ -95,7 +94,8 @@ def _marks(cell: Path, shown_as: Path) -> Iterator[Mark]:
         if kind or lit:
             # A beacon's colour is often only on its daymark. A light's colour is its mark's only if red or green.
             colours = [fields.get("COLOUR"), *(each.get("COLOUR") for each in fitted if _shows_body_colour(each))]
-            mark = make_mark({**fields, "COLOUR": next(filter(None, colours), None)}, lat, lon, str(shown_as))
+            attributes = Attributes({**fields, "COLOUR": next(filter(None, colours), None)})
+            mark = make_mark(attributes, *checked_position(lat, lon, str(shown_as)))
             yield replace(mark, kind=kind or "beacon")
 
 
