@@ -130,7 +130,7 @@ def test_a_missing_column_is_named(table_of):
 def test_valid_utf8_is_always_utf8(tmp_path):
     rng = random.Random(2)
     for _ in range(200):
-        text = "".join(rng.choices("name,1\n№Буйåß°浮标é€", k=rng.randrange(1, 12)))
+        text = "".join(rng.choices("name,1\n№Буйåß°浮标é€", k=rng.randrange(12)))
         (tmp_path / "a.csv").write_bytes(text.encode(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16"])))
         assert read_text(tmp_path / "a.csv") == text
 

@@ -1,5 +1,6 @@
 """Text files as editors and spreadsheets save them."""
 
+import codecs
 import logging
 from pathlib import Path
 
@@ -10,13 +11,17 @@ from vision_chart_assoc.util.errors import InputError
 _log = logging.getLogger(__name__)
 _LARGEST_BYTES = 256 * 2**20
 _WINDOWS = "windows-1252"
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_text(path: Path) -> str:
     """In the encoding of its byte order mark, or else UTF-8 if it is valid as that, or else Windows-1252."""
     if path.stat().st_size > _LARGEST_BYTES:
         raise InputError(f"{path} is larger than the limit of {_LARGEST_BYTES // 2**20} MB for a text file.")
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", _WINDOWS])
+    data = path.read_bytes()
+    if data in _EMPTY:  # The library takes no text for a failure.
+        return ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", _WINDOWS])
     # A logger that loses its power leaves zeros at the end of its file.
     text = (decoded.unicode_markup or "").rstrip("\0")
     if decoded.contains_replacement_characters or "\0" in text[:1024]:
