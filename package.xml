@@ -26,15 +26,16 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- The rest of requirements/base.txt has no rosdep key, and comes from pip. -->
+  <!-- The rest of requirements/ comes from pip, in a virtual environment. rosdep refuses its own -pip keys where the
+       system's Python is externally managed. -->
+  <build_depend>python3-venv</build_depend>
+  <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pynmea2</exec_depend>
   <exec_depend>python3-pyproj</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

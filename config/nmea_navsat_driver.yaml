@@ -12,4 +12,6 @@ heading:
 gnss:
   topic: /fix
 chart:
+  # For AIS. The driver's launch files publish no sentences: run its nmea_topic_serial_reader and nmea_topic_driver in
+  # their place. With no AIS receiver on that port, remove this line, and set ais_feed if there is one on the network.
   nmea_topic: /nmea_sentence

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Fast DDS's default shared-memory segment is smaller than one raw frame, so best-effort frames are lost.
-     Start the camera's driver with FASTRTPS_DEFAULT_PROFILES_FILE set to this file. -->
+     Start the camera's driver with FASTDDS_DEFAULT_PROFILES_FILE set to this file. On Humble and Jazzy, the
+     variable is FASTRTPS_DEFAULT_PROFILES_FILE. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>

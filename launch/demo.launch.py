@@ -4,7 +4,7 @@ import atexit
 import shutil
 import tempfile
 
-from launch.actions import ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import ExecuteProcess, OpaqueFunction
 from launch_ros.substitutions import ExecutableInPackage
 
 from launch import LaunchContext, LaunchDescription
@@ -22,7 +22,9 @@ def generate_launch_description() -> LaunchDescription:
                 cmd=[ExecutableInPackage("vca", launching.PACKAGE), "simulate", given["bag"], "--seconds", "30"],
                 output="screen",
                 on_exit=lambda event, _: (
-                    Shutdown() if event.returncode else launching.actions(launching.replay_plan(given), given)
+                    launching.fail("vca simulate")
+                    if event.returncode
+                    else launching.actions(launching.replay_plan(given), given)
                 ),
             )
         ]

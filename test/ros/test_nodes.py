@@ -39,6 +39,7 @@ from vision_chart_assoc.evaluation import benchmark
 from vision_chart_assoc.geometry.attitude import Attitude
 from vision_chart_assoc.geometry.boxes import iou
 from vision_chart_assoc.geometry.geodesy import displace, distance_m
+from vision_chart_assoc.geometry.view import Mount
 from vision_chart_assoc.messages import mark_list_message, stamp_of
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.replay.records import result_record
@@ -150,6 +151,7 @@ class TestOneVessel:
         assert all(iou(np.array(each.box), true_boxes[each.mark.id]) > 0.5 for each in result.seen[:2])
         assert rig.facts()["model"].startswith("horizon") and "QueryMLP" in rig.facts()["projection"]
         assert rig.facts()["heading convention"] == "unverified"
+        assert rig.facts()["camera mount"].startswith("height_m 3.5, pitch_deg 3, forward_m 2 from the config")
 
     @pytest.mark.parametrize(
         ("topic", "spoil", "words"),
@@ -247,10 +249,10 @@ class TestOneVessel:
         )
 
     def test_a_best_effort_publisher_is_followed_and_its_loss_diagnosed(self, rig):
-        rig.image, count = cv2.resize(rig.image, (96, 54)), iter(range(10**6))
+        rig.image, rng = cv2.resize(rig.image, (96, 54)), np.random.default_rng(0)
         rig.republish("image_raw", qos=BEST_EFFORT)
         rig.republish("imu", qos=BEST_EFFORT)
-        rig.spoil["image_raw"] = lambda _: next(count) % 5 == 0
+        rig.spoil["image_raw"] = lambda _: bool(rng.random() < 0.4)
         rig.wait(
             lambda: (
                 "image: loss" in rig.message()
@@ -409,6 +411,37 @@ def test_with_tracking_off_nothing_is_named_without_a_fix(shot, chart, tmp_path)
             assert words in rig.log.read_text()
 
 
+def test_markers_are_transformed_into_their_frame_or_withheld_and_a_joint_is_followed(shot, chart, tmp_path):
+    config = tmp_path / "map.yaml"
+    config.write_text("cameras: {bow: {height_m: 3.5}}\noverlay: {marker_frame: map}\ntracking: {enabled: false}")
+    with launched(shot, tmp_path / "nodes.log", config=str(config), chart=str(chart)) as rig:
+        clouds = rig.listen("buoys/points", "sensor_msgs/msg/PointCloud2")
+        rig.wait(lambda: "broken_chain: TF does not join overlay.marker_frame map" in rig.message("overlay_node"))
+        rig.next_results()
+        assert clouds == []
+        if not message_type("tf2_msgs/msg/TFMessage"):  # The wheels lack it.
+            return
+
+        joint = Mount(3.5, pitch_rad=math.radians(3.6), yaw_rad=math.radians(1))
+        hull = Mount(0, 0.1, 0.1, math.pi / 2, 1000, 2000)
+
+        def send_transforms(imu):
+            rig.send("/tf", types.transforms_message(stamp_of(imu), "map", {"base_link": hull}))
+            rig.send("/tf", types.transforms_message(stamp_of(imu), "base_link", {"camera": joint}))
+
+        rig.spoil["imu"] = send_transforms
+        rig.wait(lambda: "pitch_deg 3.6, yaw_deg 1," in rig.facts().get("camera mount", ""))
+        rig.next_results()
+        clouds.clear()
+        cloud, *_ = rig.wait(lambda: [each for each in clouds if each.width])
+        mark = next(each for each in rig.results if each.stamp_s == stamp_of(cloud)).seen[0]
+        expected = 1000 - mark.range_m * math.sin(mark.bearing_rad), 2000 + mark.range_m * math.cos(mark.bearing_rad), 0
+        assert cloud.header.frame_id == "map"
+        assert np.frombuffer(cloud.data, "<f4")[:3] == pytest.approx(expected, abs=0.01)
+        rig.spoil = {}
+        rig.wait(lambda: "tf: joint" in rig.message() and not rig.results[-1].valid)
+
+
 def test_two_cameras_share_one_chart_and_its_ais_feed(shot, chart, tmp_path):
     config = (
         "cameras:\n  bow: {height_m: 3.5, pitch_deg: 3.6, yaw_deg: 1}\n"
@@ -417,10 +450,11 @@ def test_two_cameras_share_one_chart_and_its_ais_feed(shot, chart, tmp_path):
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    (tmp_path / "two.yaml").write_text(f"{config}\nchart: {{ais_feed: 'udp://127.0.0.1:{port}'}}")
+    (tmp_path / "two.yaml").write_text(f"{config}\nchart: {{ais_feed: 'udp://127.0.0.1:{port}', nmea_topic: ais}}")
     with launched(shot, tmp_path / "nodes.log", config=str(tmp_path / "two.yaml"), chart=str(chart)) as rig:
         heard = {camera: rig.listen(f"{camera}/buoys/detections", DETECTIONS) for camera in ("bow", "stern")}
         rig.wait(lambda: "image: missing" in rig.message("stern_associator_node"))
+        rig.wait(lambda: "no_ais: /ais has no publisher" in rig.message("chart_node"))
         rig.spoil["image_raw"] = lambda frame: rig.send("aft/image_raw", frame)
         rig.wait(lambda: all(results and results[-1].valid for results in heard.values()))
         rig.wait(lambda: any(each.status == each.SEEN for each in heard["bow"][-1].detections))

@@ -150,6 +150,13 @@ def test_a_recordings_cures_are_for_a_recording(bag):
     assert len(reasons) > 1 and not any("driver" in each for each in reasons)
 
 
+def test_the_nmea_drivers_config_says_when_there_are_no_sentences(bag):
+    heading = {"/heading": lambda stamp_s: types.heading_message(stamp_s, 1.0)}
+    path = bag({"/imu": None, "/imu/data": USUAL["/imu"], **heading})
+    printed, is_healthy = doctor(path, replace(load_config("nmea_navsat_driver"), cameras=CONFIG.cameras))
+    assert "nmea: no_ais: the bag has no /nmea_sentence" in printed and is_healthy
+
+
 def panning(stamp_s):
     return types.transforms_message(stamp_s, "base_link", {"camera": Mount(3, yaw_rad=0.2 * (stamp_s - T0))})
 

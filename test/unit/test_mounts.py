@@ -13,6 +13,7 @@ from vision_chart_assoc.geometry.view import Mount
 from vision_chart_assoc.recordings import types
 from vision_chart_assoc.sensors.mounts import Mounts
 from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.sensors.routes import hull_pose
 
 T0 = 1_780_000_000.0
 UNSET = CameraConfig()
@@ -199,3 +200,15 @@ def test_a_camera_that_pans_abeam_keeps_its_convention():
         move(mounts, time_s, "base_link", "panned", Mount(3, yaw_rad=time_s))
         assert mounts.camera("camera_link", UNSET, T0 + time_s)[0].yaw_rad == pytest.approx(time_s, abs=1e-5)
         assert mounts.findings() == []
+
+
+def test_the_markers_axes_stay_level_in_a_frame_that_the_hull_moves_in():
+    mounts = mounts_with(("base_link", "mast", Mount(4, pitch_rad=math.pi / 2)), ("map", "map_ned", Mount(0, math.pi)))
+    move(mounts, 0, "map", "base_link", Mount(0, 0.2, 0.1, math.pi / 2, 1000, 2000))
+    ahead_and_to_port = (100, 10, 0, 1)
+    for frame, expected in {"map": (990, 2100, 0), "map_ned": (990, -2100, 0), "mast": (4, 10, 100)}.items():
+        assert hull_pose(mounts.tree, "base_link", frame, T0)[:3] @ ahead_and_to_port == pytest.approx(
+            expected, abs=1e-6
+        )
+    with pytest.raises(UnusableError, match="marker_frame odom to base_link"):
+        hull_pose(mounts.tree, "base_link", "odom", T0)

@@ -13,7 +13,8 @@ import yaml
 from vision_chart_assoc import __version__
 from vision_chart_assoc.cli.main import build_parser
 from vision_chart_assoc.ros import launching
-from vision_chart_assoc.ros.parameters import BY_EXECUTABLE
+from vision_chart_assoc.ros.parameters import BAD_INPUT_EXIT, BY_EXECUTABLE
+from vision_chart_assoc.util.errors import InputError
 
 LAYERS = [
     {"util", "__version__"},
@@ -124,6 +125,29 @@ def test_a_recorded_chart_needs_no_chart_node(voyage):
     plans = launching.replay_plan({"bag": str(voyage)})
     assert [plan.executable for plan in plans] == ["associator_node", "overlay_node", "bag_player"]
     assert {plan.parameters["config"] for plan in plans} == {str(voyage / "vessel.yaml")}
+
+
+@pytest.mark.parametrize(
+    ("text", "camera", "cause"), [("imu: {topik: a}", "", "imu.topik"), ("{}", "aft", "no camera")]
+)
+def test_launch_refuses_a_bad_config_before_it_starts_anything(tmp_path, text, camera, cause):
+    (tmp_path / "v.yaml").write_text(text)
+    given = {"config": str(tmp_path / "v.yaml"), "camera": camera}
+    with pytest.raises(SystemExit, match=cause):
+        launching.actions(launching.vessel_plan(given), given)
+
+
+def test_a_refusal_fails_the_launch_and_a_crash_does_not(voyage):
+    *_, node, player = launching.replay_plan({"bag": str(voyage)})
+    assert launching.ends_the_launch(player, 0) and not launching.ends_the_launch(node, 1)
+    for plan, exit_code in ((node, BAD_INPUT_EXIT), (player, 1)):
+        with pytest.raises(InputError, match=f"{plan.name} has stopped"):
+            launching.ends_the_launch(plan, exit_code)
+
+
+def test_rosdep_needs_no_pip(root):
+    keys = {each.text for each in ElementTree.parse(root / "package.xml").getroot() if each.tag.endswith("depend")}
+    assert "python3-venv" in keys and not any(key.endswith("-pip") for key in keys)
 
 
 def test_rviz_shows_topics_that_are_published(root):

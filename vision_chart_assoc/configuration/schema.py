@@ -115,6 +115,11 @@ class ChartConfig:
     )
 
     @property
+    def expects_sentences(self) -> bool:
+        """The default topic is only listened to, and its silence is no fault."""
+        return self.nmea_topic != ChartConfig.nmea_topic
+
+    @property
     def list_radius_m(self) -> float:
         """Enough to cover `range_m` while the vessel moves on."""
         return self.range_m * 1.5

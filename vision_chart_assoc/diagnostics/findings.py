@@ -183,6 +183,12 @@ class Fault(Enum):
         "Keep clear, and update the chart.",
     )
     CRASH = (Level.ERROR, "A frame could not be processed.", "Report this, with the node's log.")
+    NO_AIS = (
+        Level.WARN,
+        "Nothing publishes the topic that chart.nmea_topic names, so no AIS aid is listed from it.",
+        "Publish the sentences, as nmea_navsat_driver's nmea_topic_serial_reader does, or remove chart.nmea_topic.",
+        "Give an AIS log with --chart, or remove chart.nmea_topic.",
+    )
     AIS = (
         Level.WARN,
         "The AIS feed cannot be read.",

@@ -54,7 +54,7 @@ class Playback:
             self.recording: Recording = Bag(path)
             self.topics = choose_topics(self.recording.topics, config, self.camera)
         else:
-            self.recording = VideoWithLog(path, log or _log_beside(path), video_start)
+            self.recording = VideoWithLog(path, log or _log_beside(path), video_start, magnetic=config.heading.magnetic)
             self.topics = choose_topics(self.recording.topics, VesselConfig(), "front")
             # The log's reader has already put its values into this package's conventions.
             heading = HeadingConfig(

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from vision_chart_assoc.diagnostics.findings import Level, UnusableError
+from vision_chart_assoc.diagnostics.findings import Fault, Finding, Level, UnusableError
+from vision_chart_assoc.recordings.bag import Bag, damage_of
 from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.replay.finding_log import FindingLog
 from vision_chart_assoc.sensors.inputs import Inputs
@@ -12,7 +13,8 @@ from vision_chart_assoc.sensors.roles import Role
 def examine(playback: Playback) -> tuple[list[str], bool]:
     """Lines to print, and whether there was no error."""
     inputs = Inputs(playback.config, playback.camera)
-    log = FindingLog(inputs.findings)
+    absent = _absent_sentences(playback)
+    log = FindingLog(lambda now_s: inputs.findings(now_s) + absent)
     now_s = 0.0
     frames = 0
     valid = 0
@@ -30,8 +32,17 @@ def examine(playback: Playback) -> tuple[list[str], bool]:
     lines.append(
         f"{valid} of {frames} frames have valid inputs. The heading convention is {inputs.heading_check.state}."
     )
-    lines += [str(span) for span in log.spans.values()] or ["No faults found."]
-    return lines, all(span.finding.fault.level < Level.ERROR for span in log.spans.values())
+    damage = damage_of(playback.recording)
+    lines += [str(each) for each in (*damage, *log.spans.values())] or ["No faults found."]
+    levels = [each.level for each in damage] + [span.finding.fault.level for span in log.spans.values()]
+    return lines, Level.ERROR not in levels
+
+
+def _absent_sentences(playback: Playback) -> list[Finding]:
+    chart = playback.config.chart
+    if not (isinstance(playback.recording, Bag) and chart.expects_sentences) or Role.NMEA in playback.topics:
+        return []
+    return [Finding(Fault.NO_AIS, Role.NMEA, f"the bag has no {chart.nmea_topic}", is_recorded=True)]
 
 
 def _topic_lines(playback: Playback) -> list[str]:

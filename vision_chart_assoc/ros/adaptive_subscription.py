@@ -76,7 +76,9 @@ class AdaptiveSubscription:
         if self._unreadable_type:
             return Finding(Fault.WRONG_TYPE, self._role, f"{self.topic} is a {self._unreadable_type}")
         if any(self._node.count_publishers(link.topic) for link in self._subscriptions):
-            return replace(finding, detail=f"{finding.detail} ({self.topic} has a publisher)")
+            may_lose = self._role is Role.IMAGE and self.best_effort
+            kind = "a best-effort publisher, whose large frames may be lost" if may_lose else "a publisher"
+            return replace(finding, detail=f"{finding.detail} ({self.topic} has {kind})")
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()

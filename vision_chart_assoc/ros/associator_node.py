@@ -82,12 +82,8 @@ class AssociatorNode(BaseNode):
             findings.append(finding)
         for role in (Role.HEADING, Role.TRANSFORMS, Role.JOINTS):
             findings += self._inputs[role].ignored()
-        if self._inputs[Role.IMAGE].best_effort:
-            shortfall = self._loss.shortfall(now_s)
-            if not shortfall and any(each.role is Role.IMAGE and each.fault in _SILENT for each in findings):
-                shortfall = "no frame is arriving"
-            if shortfall:
-                findings.append(Finding(Fault.LOSS, Role.IMAGE, shortfall))
+        if self._inputs[Role.IMAGE].best_effort and (shortfall := self._loss.shortfall(now_s)):
+            findings.append(Finding(Fault.LOSS, Role.IMAGE, shortfall))
         for subscriber in self.get_subscriptions_info_by_topic(self._outputs.detections.topic_name):
             if subscriber.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
                 findings.append(Finding(Fault.QOS, None, f"{subscriber.node_name} asks for transient-local detections"))

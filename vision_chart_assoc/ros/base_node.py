@@ -73,6 +73,11 @@ class BaseNode(Node):
     def now_s(self) -> float:
         return self.get_clock().now().nanoseconds * 1e-9
 
+    @property
+    def has_discovered(self) -> bool:
+        """Whether there has been time to find the publishers that were there at the start."""
+        return time.monotonic() - self._started_wall_s > SILENCE_S
+
     def work(self) -> None:
         """Overridden to do the slow work that callbacks must not do."""
 
@@ -107,7 +112,7 @@ class BaseNode(Node):
         now_s = self.now_s()
         wall_s = time.monotonic()
         self._started_s = self._started_s or now_s
-        if not now_s and wall_s - self._started_wall_s > SILENCE_S:
+        if not now_s and self.has_discovered:
             findings = [Finding(Fault.NO_CLOCK, None, "the time is still zero"), *findings]
         elif abs(now_s - self._started_s) < SILENCE_S * 0.75:  # Drivers and discovery take a moment to start.
             waiting = [each.role.value for each in findings if each.fault is Fault.MISSING and each.role]

@@ -41,6 +41,8 @@ class ChartNode(BaseNode):
             findings.append(Finding(Fault.NO_MARKS, None, f"no mark is charted within {place}"))
         if self._ais and self._ais.fault:
             findings.append(Finding(Fault.AIS, None, self._ais.fault))
+        if self.config.chart.expects_sentences and self.has_discovered and not self.count_publishers(self._nmea.topic):
+            findings.append(Finding(Fault.NO_AIS, Role.NMEA, f"{self._nmea.topic} has no publisher"))
         counts = {f"AIS {what}": count for what, count in service.ais.counts.items()}
         listed = len(service.latest.marks) if service.latest else 0
         return findings + self._nmea.ignored(), {"marks listed": listed, **counts}

@@ -1,20 +1,20 @@
 """Which nodes each launch file starts.
 
 `ros2 launch` runs in the system's Python, so this needs only what launch itself does. It reads the config as the nodes
-do, and leaves any fault in it for them to report.
+do, so that a fault in it is reported once, before any of them starts.
 """
 
 import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from vision_chart_assoc.configuration.loader import load_config
 from vision_chart_assoc.configuration.schema import VesselConfig
 from vision_chart_assoc.ros.parameters import BAD_INPUT_EXIT, BY_EXECUTABLE, PARAMETERS
 from vision_chart_assoc.util import resources
-from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.errors import InputError, explain
 
 PACKAGE = "vision_chart_assoc"
 RVIZ_CONFIG = resources.CONFIGS / "buoys.rviz"
@@ -84,7 +84,32 @@ def declare(*names: str, **defaults: str | None) -> list[Any]:
     return declarations
 
 
+def check_config(plans: list[NodePlan]) -> None:
+    """Exits with one plain message. Launch would wrap any other exception in words of its own."""
+    try:
+        for plan in plans:
+            config = load_config(str(plan.parameters.get("config", "")))
+            if "camera" in plan.parameters:
+                config.camera_name(str(plan.parameters["camera"]))
+    except (InputError, OSError) as error:
+        raise SystemExit(explain(error)) from None
+
+
+def ends_the_launch(plan: NodePlan, exit_code: int) -> bool:
+    """The player's end does, and so does a refused input."""
+    is_player = plan.executable == "bag_player"
+    if exit_code == BAD_INPUT_EXIT or (is_player and exit_code > 0):
+        fail(plan.name)
+    return is_player
+
+
+def fail(process: str) -> NoReturn:
+    """Launch stops every process after an exception, and nothing else makes it exit with an error."""
+    raise InputError(f"{process} has stopped, for the reason that it gave above.")
+
+
 def actions(plans: list[NodePlan], given: dict[str, str]) -> list[Any]:
+    check_config(plans)
     from launch.actions import LogInfo
 
     environment = process_environment()
@@ -107,7 +132,6 @@ def _node(plan: NodePlan, environment: dict[str, str]) -> Any:
     from launch_ros.actions import Node
     from launch_ros.parameter_descriptions import ParameterValue
 
-    is_player = plan.executable == "bag_player"
     return Node(
         package=PACKAGE,
         executable=plan.executable,
@@ -115,9 +139,9 @@ def _node(plan: NodePlan, environment: dict[str, str]) -> Any:
         parameters=[{name: ParameterValue(value, value_type=type(value)) for name, value in plan.parameters.items()}],
         additional_env=environment,
         output="screen",
-        respawn=not is_player,
+        respawn=plan.executable != "bag_player",
         respawn_delay=2.0,
-        on_exit=lambda event, _: Shutdown() if is_player or event.returncode == BAD_INPUT_EXIT else None,
+        on_exit=lambda event, _: Shutdown() if ends_the_launch(plan, event.returncode) else None,
     )
 
 

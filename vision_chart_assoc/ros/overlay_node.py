@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2
@@ -20,7 +21,9 @@ from vision_chart_assoc.ros.adaptive_subscription import AdaptiveSubscription
 from vision_chart_assoc.ros.base_node import BaseNode, message_type, run
 from vision_chart_assoc.sensors.health import SILENCE_S
 from vision_chart_assoc.sensors.images import decode_image
-from vision_chart_assoc.sensors.roles import Role
+from vision_chart_assoc.sensors.roles import Role, configured_topics
+from vision_chart_assoc.sensors.routes import hull_pose
+from vision_chart_assoc.sensors.transforms import TransformTree
 
 _FRAMES_KEPT = 10
 _SAME_MOMENT_S = 0.12
@@ -53,6 +56,14 @@ class OverlayNode(BaseNode):
             self._receive_detections,
             1,
         )
+        self._marker_frame = self.config.overlay.marker_frame or self.config.base_frame
+        self._tree = TransformTree()
+        self._no_markers: Finding | None = None
+        roles = (Role.TRANSFORMS, Role.JOINTS) if self._marker_frame != self.config.base_frame else ()
+        topics = configured_topics(self.config, camera)
+        self._transforms = [
+            AdaptiveSubscription(self, role, topics[role], partial(self._receive_transforms, role)) for role in roles
+        ]
         self._obstacles: deque[Any] = deque(maxlen=_FRAMES_KEPT)
         self._check = PositionCheck()
         for topic, kind, callback in (
@@ -74,7 +85,10 @@ class OverlayNode(BaseNode):
                 break
 
     def condition(self) -> tuple[Sequence[Finding], Mapping[str, object]]:
-        return [], {"drawing": self._camera.wanted}
+        findings = [self._no_markers] if self._no_markers else []
+        for subscription in self._transforms:
+            findings += subscription.ignored()
+        return findings, {"drawing": self._camera.wanted}
 
     def _result(self, detections: Any) -> FrameResult:
         """The obstacles come just after their detections, so those of the frame before may have to do."""
@@ -84,6 +98,9 @@ class OverlayNode(BaseNode):
         if nearest is None or abs(stamp_of(nearest) - stamp_s) >= _SAME_MOMENT_S:
             return result
         return replace(result, obstacles=read_objects(nearest.obstacles), has_bearings=nearest.valid)
+
+    def _receive_transforms(self, role: Role, message: Any) -> None:
+        self._tree.add(role, message, self.now_s())
 
     def _receive_obstacles(self, obstacles: Any) -> None:
         self._obstacles.append(obstacles)
@@ -122,15 +139,20 @@ class OverlayNode(BaseNode):
             self._publish_pictures(self._frames[-1], FrameResult(0.0, f"{cause}."))
 
     def _publish_markers(self, detections: Any) -> None:
-        header = Header(
-            stamp=detections.header.stamp, frame_id=self.config.overlay.marker_frame or self.config.base_frame
-        )
+        header = Header(stamp=detections.header.stamp, frame_id=self._marker_frame)
+        stamp_s = stamp_of(detections) or self.now_s()
+        try:
+            hull = hull_pose(self._tree, self.config.base_frame, self._marker_frame, stamp_s)
+        except UnusableError as error:
+            self._no_markers = replace(error.finding, detail=f"{error.finding.detail}, so no markers are published")
+            return
+        self._no_markers = None
         for publisher, build in (
             (self._markers, standard_messages.marker_array),
             (self._points, standard_messages.point_cloud),
         ):
             if publisher.get_subscription_count():
-                publisher.publish(build(self._result(detections), header))
+                publisher.publish(build(self._result(detections), header, hull))
 
     def _publish_pictures(self, frame: Any, result: FrameResult) -> None:
         settings = self.config.overlay

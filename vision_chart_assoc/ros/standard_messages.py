@@ -6,12 +6,13 @@ from typing import Any
 
 import cv2
 import numpy as np
-from geometry_msgs.msg import Point, Vector3
+from geometry_msgs.msg import Point, Quaternion, Vector3
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vision_chart_assoc.drawing.style import CRAFT, WARNING, colour_of
+from vision_chart_assoc.geometry.attitude import euler_angles, quaternion
 from vision_chart_assoc.results import ALERTS, Detection, FrameResult, Object, Status
 from vision_chart_assoc.ros.base_node import make
 
@@ -33,8 +34,12 @@ def jpeg_message(image: np.ndarray, header: Header, quality: int) -> CompressedI
     return CompressedImage(header=header, format="bgr8; jpeg compressed bgr8", data=_bytes(jpeg))
 
 
-def marker_array(result: FrameResult, header: Header) -> MarkerArray:
-    """Solid for what is seen, faint for what is expected, and a sphere for a virtual aid. Far ones are drawn larger."""
+def marker_array(result: FrameResult, header: Header, hull: np.ndarray) -> MarkerArray:
+    """Solid for what is seen, faint for what is expected, and a sphere for a virtual aid. Far ones are drawn larger.
+
+    `hull` is the 4x4 pose of the base frame in the header's frame.
+    """
+    orientation = Quaternion(**dict(zip("xyzw", quaternion(*euler_angles(hull[:3, :3])), strict=True)))
     markers = [Marker(header=header, action=Marker.DELETEALL)]
 
     def add(
@@ -46,7 +51,8 @@ def marker_array(result: FrameResult, header: Header) -> MarkerArray:
         text: str = "",
     ) -> None:
         marker = Marker(header=header, ns=namespace, id=len(markers), type=type_, text=text)
-        marker.pose.position = Point(**dict(zip("xyz", map(float, at), strict=True)))
+        marker.pose.position = Point(**dict(zip("xyz", _moved(hull, at), strict=True)))
+        marker.pose.orientation = orientation
         marker.scale = Vector3(**dict(zip("xyz", map(float, size), strict=True)))
         marker.color = ColorRGBA(**dict(zip("rgba", map(float, colour), strict=True)))
         marker.lifetime.sec = _LIFETIME_S
@@ -77,12 +83,12 @@ def marker_array(result: FrameResult, header: Header) -> MarkerArray:
     return MarkerArray(markers=markers)
 
 
-def point_cloud(result: FrameResult, header: Header) -> PointCloud2:
-    """The identified marks that are on station, at their charted positions."""
+def point_cloud(result: FrameResult, header: Header, hull: np.ndarray) -> PointCloud2:
+    """The identified marks that are on station, at their charted positions. `hull` is as for `marker_array`."""
     marks = [each for each in result.seen if each.status is Status.SEEN]
     points = np.zeros(len(marks), _POINT)
     for point, each in zip(points, marks, strict=True):
-        point["xyz"] = (*_place(result, each), 0)
+        point["xyz"] = _moved(hull, (*_place(result, each), 0))
         point["score"] = each.score
         point["bgr"] = colour_of(each.mark)
     fields = [
@@ -116,6 +122,10 @@ def _place(result: FrameResult, detection: Detection | Object) -> tuple[float, f
     x = forward_m + detection.range_m * math.cos(detection.bearing_rad)
     y = port_m + detection.range_m * math.sin(detection.bearing_rad)
     return x, y
+
+
+def _moved(pose: np.ndarray, point: tuple[float, ...]) -> list[float]:
+    return (pose[:3] @ (*point, 1)).tolist()
 
 
 def _marker_size_m(range_m: float) -> float:

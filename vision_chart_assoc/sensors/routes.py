@@ -1,8 +1,13 @@
-"""How TF joins a sensor's frame to the hull's, or where it fails to."""
+"""How TF joins a frame to the hull's, or where it fails to."""
 
+import math
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
+from vision_chart_assoc.diagnostics.findings import Fault, UnusableError
+from vision_chart_assoc.geometry.attitude import euler_angles, rotation
 from vision_chart_assoc.sensors.transforms import Chain, TransformTree
 
 
@@ -38,6 +43,23 @@ def find_route(tree: TransformTree, frame: str, base: str) -> Route:
     alike = sorted(each for each in frames if _stem(each) == _stem(frame))
     hint = f", though TF has {', '.join(alike)}" if alike else ""
     return Route(frame, gap=f"no transform joins the frame {frame!r} to {base}{hint}", is_broken=bool(alike))
+
+
+def hull_pose(tree: TransformTree, base: str, frame: str, stamp_s: float) -> np.ndarray:
+    """The 4x4 pose in `frame` of the axes that ranges and bearings are given in. Raises UnusableError if unknown.
+
+    Those axes are level. In a frame that the hull moves in, such as `map`, they therefore do not roll or pitch with it.
+    """
+    base, frame = base.lstrip("/"), frame.lstrip("/")
+    chain = tree.chain(base, frame)
+    if chain is None:
+        raise UnusableError(Fault.BROKEN_CHAIN, None, f"TF does not join overlay.marker_frame {frame} to {base}")
+    pose = tree.pose(chain, stamp_s)
+    if tree.moves(chain.links):
+        roll_rad, _, yaw_rad = euler_angles(pose[:3, :3])
+        z_is_down = abs(roll_rad) > math.pi / 2
+        pose[:3, :3] = rotation(math.pi if z_is_down else 0.0, 0.0, yaw_rad)
+    return pose
 
 
 def _stem(frame: str) -> str:
