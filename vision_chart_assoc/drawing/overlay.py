@@ -25,6 +25,8 @@ from vision_chart_assoc.results import ALERTS, Agreement, Detection, FrameResult
 
 _OUTWARDS = np.array([-1, -1, 1, 1])
 """Added to a box's left, top, right and bottom, it grows the box by a pixel."""
+_FARTHEST_PX = 30_000
+"""OpenCV draws in fixed point, which overflows beyond this."""
 _MOST_NAMED = 16
 _MOST_UNSEEN_NAMED = 3
 _MOST_UNSEEN = 8
@@ -60,19 +62,24 @@ def draw_overlay(frame: np.ndarray, result: FrameResult, width: int | None = Non
     summary.draw(image, np.zeros(2))
 
     _draw_objects(image, result, zoom, scale)
-    boxless = [each for each in result.detections if not each.has_box]
+    boxless = [each for each in result.detections if not each.has_box and _is_drawable(each.predicted)]
     unseen = sorted(boxless, key=_alerts_first)[:_MOST_UNSEEN]
-    uncharted = [each for each in result.unnamed if each.uncharted]
+    uncharted = [each for each in result.unnamed if each.uncharted and _is_drawable(each.box)]
+    seen = [each for each in result.seen if _is_drawable(each.box)]
     areas: dict[Detection | Object, np.ndarray] = {
-        **{each: _draw_symbol(image, each, zoom, scale) for each in (*unseen, *result.seen)},
+        **{each: _draw_symbol(image, each, zoom, scale) for each in (*unseen, *seen)},
         **{each: _draw_box(image, each.box, zoom, scale, WARNING) for each in uncharted},
     }
 
-    to_label: list[Detection | Object] = [*uncharted, *result.seen[:_MOST_NAMED], *unseen[:_MOST_UNSEEN_NAMED]]
+    to_label: list[Detection | Object] = [*uncharted, *seen[:_MOST_NAMED], *unseen[:_MOST_UNSEEN_NAMED]]
     labels = [(_label(each, scale), areas[each]) for each in sorted(to_label, key=_alerts_first)]
     taken = np.array([top_view, (0, 0, *summary.size), *areas.values()])
     _draw_labels(image, labels, taken, scale)
     return image
+
+
+def _is_drawable(coordinates: tuple[float, ...]) -> bool:
+    return all(abs(each) < _FARTHEST_PX for each in coordinates)
 
 
 def _alerts_first(thing: Detection | Object) -> bool:
@@ -83,7 +90,8 @@ def _alerts_first(thing: Detection | Object) -> bool:
 def _draw_objects(image: np.ndarray, result: FrameResult, zoom: float, scale: float) -> None:
     for objects, colour in ((result.unnamed, GREY), (result.obstacles, CRAFT)):
         for each in objects:
-            _draw_corners(image, np.array(each.box) * zoom + 2 * _OUTWARDS * scale, colour, scale)
+            if _is_drawable(each.box):
+                _draw_corners(image, np.array(each.box) * zoom + 2 * _OUTWARDS * scale, colour, scale)
 
 
 def _draw_alarm(image: np.ndarray, reason: str, scale: float) -> None:

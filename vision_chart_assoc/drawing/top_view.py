@@ -24,7 +24,8 @@ def draw_top_view(image: np.ndarray, result: FrameResult, area: np.ndarray, scal
     def towards(bearing_rad: float) -> np.ndarray:
         return np.array([-math.sin(bearing_rad), -math.cos(bearing_rad)])
 
-    radius = side * min(0.76, 0.46 / math.sin(min((port - starboard) / 2, math.pi / 2)))
+    half_view_rad = min((port - starboard) / 2, math.pi / 2)
+    radius = side * 0.46 / max(math.sin(half_view_rad), 0.46 / 0.76)
     vessel = (area[:2] + area[2:]) / 2 - towards((starboard + port) / 2) * radius / 2
     for share in (1.0, 0.5):
         arc = [vessel + towards(bearing) * radius * share for bearing in np.linspace(starboard, port, 16)]

@@ -155,5 +155,6 @@ def _to_8_bits(deep: np.ndarray, is_grey: bool) -> np.ndarray:
             gain = 255 / max(high - low, 255)
             unused_levels = 255 - (high - low) * gain
             darkest = unused_levels * low / 2**spare_bits / 255
-            return ((deep.astype(np.float32) - low) * gain + darkest).clip(0, 255).round().astype(np.uint8)
+            counts = deep.astype(np.uint16, copy=False)  # In this machine's byte order.
+            return cv2.addWeighted(counts, gain, counts, 0, darkest - low * gain, dtype=cv2.CV_8U)
     return (deep >> spare_bits).astype(np.uint8)
