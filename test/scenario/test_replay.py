@@ -94,11 +94,14 @@ def test_replay_replaces_only_its_own_results(voyage, tmp_path, vca, refusal):
     assert "holds report.html" in refusal("replay", short, "--out", out) and files(out) == before
 
 
-def test_a_bag_damaged_in_the_middle_is_never_said_to_have_no_faults(voyage, tmp_path, refusal):
+def test_a_bag_damaged_in_the_middle_is_never_said_to_have_no_faults(voyage, tmp_path, refusal, capsys):
     bag = shutil.copytree(voyage, tmp_path / "bag")
     data = (bag / "bag.db3").read_bytes()
     start = len(data) // 3 // 4096 * 4096
     (bag / "bag.db3").write_bytes(data[:start] + bytes(65536) + data[start + 65536 :])
+    refusal("doctor", bag)
+    printed = capsys.readouterr().out
+    assert "damaged in the middle" in printed and "No faults" not in printed
     assert "damaged in the middle" in refusal("replay", bag, "--out", tmp_path / "out", "--no-video")
     assert "damaged in the middle" in (tmp_path / "out/report.html").read_text()
     assert "Nothing was written" in refusal("migrate", bag, "--out", tmp_path / "copy")

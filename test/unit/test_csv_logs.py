@@ -85,6 +85,8 @@ COLUMNS = [
     ("Date,Time", lambda t: f"{t // DAY_S + 25569},{t % DAY_S / DAY_S:.8f}"),
     ("Date", lambda t: utc(t, "%d.%m.%Y %H:%M:%S")),
     ("Time (local),Time (UTC)", lambda t: utc(t, "1:00:00,%d-%b-%Y %I:%M:%S %p")),
+    ("time", lambda t: f'"{t:,.2f}"'),
+    ("time", lambda t: f'"{t:,}"'.replace(",", ".")),
     ("timestamp,TimeUS", lambda t: f"{t},5"),
 ]
 
@@ -108,8 +110,14 @@ def test_times_of_day_run_past_midnight_and_take_the_date_of_the_video(tmp_path,
 
 def test_milliseconds_from_start_up_must_be_named(tmp_path):
     assert times(read_log(table(tmp_path, "Time (ms),lat,lon,hdg", lambda t: f"{t * 1000},43,-69.5,270")), 0)[-1] == 7
-    with pytest.raises(InputError, match=r"as in 'time \(ms\)'"):
-        read_log(table(tmp_path, "Time,lat,lon,hdg", lambda t: f"{t * 1000},43,-69.5,270"))
+    for header in ("Time,lat,lon,hdg", "Time (s),lat,lon,hdg"):
+        with pytest.raises(InputError, match=r"as in 'time \(ms\)'"):
+            read_log(table(tmp_path, header, lambda t: f"{t * 1000},43,-69.5,270"))
+
+
+def test_the_log_starts_at_its_first_row_though_that_has_no_values(tmp_path):
+    path = table(tmp_path, "time,lat,lon,hdg", lambda t: f"{t},43,-69.5,270" if t > 2 else f"{t},,,")
+    assert times(read_log(path), 0) == [0, 3, 4, 5, 6, 7]
 
 
 def test_the_day_is_told_from_the_month_or_the_log_is_refused(tmp_path):

@@ -4,9 +4,13 @@ import cv2
 import numpy as np
 import pytest
 
+from vision_chart_assoc.configuration.schema import CameraConfig, HeadingConfig, VesselConfig
 from vision_chart_assoc.messages import stamp_of
 from vision_chart_assoc.recordings.nav_logs import read_log
+from vision_chart_assoc.recordings.playback import Playback
 from vision_chart_assoc.recordings.video import VideoWithLog
+from vision_chart_assoc.sensors.inputs import Inputs
+from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.util.errors import InputError
 
 from support.nmea import START_S, each_second, rmc
@@ -115,3 +119,15 @@ def test_logs_as_boats_write_them_serve_every_frame(shared, vca, caplog, name, s
     assert "50 of 50 frames" in vca("doctor", folder / "clip.mp4", *words)
     assert remark in caplog.text
     assert [each.heading for each in read_log(folder / name) if each.heading][-1] == pytest.approx(270, abs=0.1)
+
+
+@pytest.mark.parametrize("heading", ["Heading", "Heading (magnetic)"])
+def test_a_config_that_says_magnetic_corrects_a_log_once(tmp_path, video, heading):
+    rows = [f"{START_S + second},43,-69.5,284.6" for second in range(4)]
+    (tmp_path / "run.csv").write_text("\n".join([f"time,lat,lon,{heading}", *rows]))
+    config = VesselConfig(cameras={"front": CameraConfig(field_of_view_deg=70)}, heading=HeadingConfig(magnetic=True))
+    playback = Playback(video, config)
+    inputs = Inputs(playback.config)
+    event = next(each for each in playback.play(inputs) if each.role is Role.IMAGE)
+    attitude = inputs.observe_anywhere(event.message, event.now_s).view.attitude
+    assert math.degrees(attitude.heading_rad) == pytest.approx(270, abs=0.1)

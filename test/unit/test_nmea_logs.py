@@ -1,5 +1,8 @@
 """NMEA 0183 logs: which sentences count, which of two instruments is used, and when each sentence was sent."""
 
+import math
+import random
+
 import pytest
 
 from vision_chart_assoc.recordings.nav_logs import read_log
@@ -74,13 +77,17 @@ def test_headings_and_tilts(tmp_path, bodies, heading, tilt, caplog):
 def test_one_of_each_instrument_is_used_and_named(tmp_path, caplog):
     def bodies(t):
         other_fix = rmc(t + 0.5, "II").replace("4300.0000", "4300.0100")
-        return [rmc(t), HDT, "IIXDR,A,5,D,HEEL", "GPHDT,273.0,T", other_fix, "YXXDR,A,7,D,HEEL", "HCHDM,200,M"]
+        return [rmc(t), HDT, "IIXDR,A,5,D,HEEL", "GPHDT,273.0,T", other_fix, "IIXDR,A,7,D,ROLL", "HCHDM,200,M"]
 
     entries = read_log(each_second(tmp_path, bodies))
     assert headings(entries) == [270] * 6
     assert [each.position[0] for each in entries if each.position] == [43.0] * 6
     assert [each.tilt for each in entries if each.tilt] == [{"roll": 5}] * 6
-    for choice in ("HEHDT, and not from GPHDT or HCHDM", "GPRMC, and not from IIRMC", "IIXDR, and not from YXXDR"):
+    for choice in (
+        "HEHDT, and not from GPHDT or HCHDM",
+        "GPRMC, and not from IIRMC",
+        "(HEEL), and not from IIXDR (ROLL)",
+    ):
         assert choice in caplog.text
 
 
@@ -210,3 +217,20 @@ def test_noise_and_cut_sentences_are_dropped(tmp_path, caplog):
 def test_another_datum_is_reported(tmp_path, caplog):
     read_log(each_second(tmp_path, lambda t: ["GPDTM,EUR,,0.05,N,0.08,E,0,W84", rmc(t), HDT]))
     assert "datum EUR" in caplog.text
+
+
+@pytest.mark.parametrize("prefix", [lambda _: "", PREFIXES["ISO"], lambda t: utc(t, "%H:%M:%S ")])
+def test_garbled_fields_never_give_an_entry_that_is_not_a_number(tmp_path, prefix):
+    rng = random.Random(3)
+    for _ in range(60):
+        lines = []
+        for t in range(START_S, START_S + rng.randint(1, 5)):
+            for body in (rmc(t), gga(t), zda(t), HDT, f"PASHR,{clock(t)},270,T,5,2", "IIXDR,A,5,D,ROLL", "HCHDM,9,M"):
+                fields = body.split(",")
+                fields[rng.randrange(1, len(fields))] = rng.choice(["", "nan", "inf", "-1", "1e9", "x", "000000"])
+                lines.append(prefix(t) + checked(",".join(fields) if rng.random() < 0.4 else body))
+        if rng.random() < 0.2:
+            rng.shuffle(lines)
+        (tmp_path / "log.nmea").write_text("\n".join(lines))
+        for each in read_log(tmp_path / "log.nmea"):
+            assert math.isfinite(sum([each.time_s, each.heading or 0, *(each.position or ()), *each.tilt.values()]))

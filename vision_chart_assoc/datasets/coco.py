@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -117,15 +118,20 @@ def read_coco(coco: Path, index: Mapping[str, Any]) -> dict[str, CocoFrame]:
                 raise InputError(f"{coco}: {name!r} is not among the marks charted in frame {stem}.")
             if query in frames[stem].boxes:
                 raise InputError(f"{coco}: {name!r} has two boxes in frame {stem}.")
-            left, top, width, height = map(float, annotation["bbox"])
-            if not (width > 0 and height > 0 and math.isfinite(left + top + width + height)):
-                raise InputError(f"{coco}: the box of {name!r} in frame {stem} is {annotation['bbox']}.")
-            frames[stem].boxes[query] = np.array([left, top, left + width, top + height])
+            frames[stem].boxes[query] = _edges(annotation["bbox"], f"{coco}: the box of {name!r} in frame {stem}")
     except json.JSONDecodeError as error:
         raise InputError(f"{coco}:{error.lineno} is not JSON: {error.msg}, at column {error.colno}.") from error
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{coco} is not a COCO file ({error!r}).") from error
     return frames
+
+
+def _edges(bbox: Any, place: str) -> np.ndarray:
+    with suppress(TypeError, ValueError):
+        left, top, width, height = map(float, bbox)
+        if width > 0 and height > 0 and math.isfinite(left + top + width + height):
+            return np.array([left, top, left + width, top + height])
+    raise InputError(f"{place} is {bbox}, which is not a left, a top, a width and a height in pixels.")
 
 
 def _size(image: Mapping[str, Any], coco: Path) -> tuple[int, int]:

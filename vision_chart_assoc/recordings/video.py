@@ -124,7 +124,7 @@ def _require_pose(entries: list[LogEntry], log: Path) -> None:
 
 
 def _require_overlap(entries: list[LogEntry], log: Path, start_s: float, length_s: float) -> None:
-    if any(start_s <= each.time_s <= start_s + length_s + _LEAD_S for each in entries):
+    if any(start_s <= each.time_s <= start_s + length_s + _LEAD_S for each in entries if not each.is_empty):
         return
     span = f"runs from {describe_time(entries[0].time_s)} to {describe_time(entries[-1].time_s)}"
     if start_s > entries[-1].time_s:

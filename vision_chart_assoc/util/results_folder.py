@@ -52,7 +52,7 @@ def results_folder(
             else:
                 (folder / name).unlink(missing_ok=True)
         for name in written:
-            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).replace(folder / name)
         write_text(folder / RECORD, json.dumps({**record, **written}, indent=1) + "\n")
 

@@ -67,7 +67,10 @@ def read_csv_log(path: Path, magnetic: bool = False) -> Log:
 
     placed = table.parse(parse)
     _check_order(placed)
-    return Log([entry for _, entry in placed], times.has_times_of_day)
+    entries = [entry for _, entry in placed]
+    if entries and times.first_s < min(entry.time_s for entry in entries):
+        entries.append(LogEntry(times.first_s))  # The video may start with the first row, whatever that row lacks.
+    return Log(entries, times.has_times_of_day)
 
 
 def _heading_column(table: Table) -> Column:

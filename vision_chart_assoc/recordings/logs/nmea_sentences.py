@@ -181,7 +181,10 @@ def _hdg(sentence: Sentence, fields: list[str]) -> None:
 
 
 def _xdr(sentence: Sentence, fields: list[str]) -> None:
-    for text, unit, name in _XDR_ANGLE.findall("," + ",".join(fields)):
+    angles = _XDR_ANGLE.findall("," + ",".join(fields))
+    if angles:  # One talker may pass on several sensors.
+        sentence.source += f" ({', '.join(name for _, _, name in angles)})"
+    for text, unit, name in angles:
         if (angle := _angle(text)) is not None:
             axis = "roll" if name.upper() in ("ROLL", "HEEL") else "pitch"
             sentence.tilt[axis] = angle * _DEGREES_IN[unit.upper()]

@@ -41,6 +41,8 @@ _YEARS_S = (631_152_000, 4_102_444_800)
 """1990 and 2100. A count that falls between them in some unit is taken to be a date in that unit."""
 _COUNTS = ((1.0, 0), (1e-3, 0), (1e-6, 0), (1e-9, 0), (1e-7, _WINDOWS_1970_S))
 """Seconds in a unit, and seconds from the count's zero to 1970."""
+_GROUPED = re.compile(r"\d{1,3}(?P<between>[,.\s'])\d{3}(?=\D)((?P=between)\d{3})*((?!(?P=between))[.,]\d+)?")
+"""A number with thousands marked. One mark alone is taken as the decimal sign."""
 _LONGEST_DAY_STEP = 5e-4
 _LONGEST_STEP_S = 10.0
 _STRAY_S = 400 * DAY_S
@@ -65,6 +67,7 @@ class TimeColumn:
         known_s = times_s[np.isfinite(times_s)]
         if len(known_s):  # A receiver without a fix gives zero, or 1980.
             times_s[np.abs(times_s - np.median(known_s)) > _STRAY_S] = math.nan
+        self.first_s = float(np.fmin.reduce(times_s, initial=math.inf))
         self._times_s = dict(zip((row.place for row in table.rows), times_s.tolist(), strict=True))
 
     def read(self, row: Row) -> float:
@@ -100,17 +103,16 @@ class TimeColumn:
             if is_date:
                 return days_s - _SPREADSHEET_1970_S - self._zone_s()
             return self._on_their_dates([times.WrittenTime("", each_s, None) for each_s in days_s])
-        if units_s:
-            return numbers * units_s.pop()
-        for unit_s, zero_s in _COUNTS:
+        for unit_s, zero_s in [(each_s, 0) for each_s in units_s] or _COUNTS:
             if _is_date(usual * unit_s - zero_s):
                 return numbers * unit_s - zero_s
-        if step >= _LONGEST_STEP_S:
+        unit_s = units_s.pop() if units_s else 1.0
+        if step * unit_s >= _LONGEST_STEP_S:
             raise InputError(
-                f"{self._table.header.place}: {self._column.heading!r} goes up by {step:g} a row, which is too seldom "
-                "for seconds. Put its unit in the heading, as in 'time (ms)'."
+                f"{self._table.header.place}: {self._column.heading!r} goes up by {step:g} a row, and a log needs "
+                "a row each second. Put the right unit in the heading, as in 'time (ms)'."
             )
-        return numbers
+        return numbers * unit_s
 
     def _from_texts(self, texts: list[str]) -> np.ndarray:
         unknown = times.WrittenTime("", math.nan, None)
@@ -141,8 +143,11 @@ class TimeColumn:
 
 
 def _number(text: str) -> float:
+    text = text.lstrip("'")
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped["between"], "")
     try:
-        return float(text.lstrip("'").replace(",", "."))
+        return float(text.replace(",", "."))
     except ValueError:
         return math.nan
 

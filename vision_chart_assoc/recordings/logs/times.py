@@ -97,6 +97,8 @@ def midnights(dates: Iterable[str], place: str, order: str = "") -> dict[str, fl
 @lru_cache(maxsize=1024)
 def _date_readings(date: str) -> dict[str, float]:
     """By each layout that fits it."""
+    if re.fullmatch(r"\d\d-\d\d-\d\d", date):  # The year is as often first as last.
+        return {}
     plain = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", _WEEKDAY.sub("", date.upper()))
     plain = re.sub(r"(?<=\d)(ST|ND|RD|TH)\b", "", plain)
     words = [word[:3] if word.isalpha() else word for word in re.findall(r"\d+|[^\W\d_]+", plain)]
