@@ -547,7 +547,11 @@ def test_a_voyage_in_boston_harbour_carries_the_charts_names(shared, tmp_path, v
     assert len(named) >= 2 and named <= {mark.name for mark in Chart([cell]).marks_on(None)}
 
 
-def test_the_demo(tmp_path, vca):
+def test_the_demo(tmp_path, vca, refusal):
+    (tmp_path / "overlay.mp4").write_text("the user's own")
+    assert "Nothing is replaced" in refusal("demo", "--seconds", "1", "--out", tmp_path)
+    assert (tmp_path / "overlay.mp4").read_text() == "the user's own"
+    (tmp_path / "nodes.log").write_text("[INFO] [associator_node]: as an earlier demo left it")
     printed = vca("demo", "--seconds", "2", "--out", tmp_path)
     assert "associator_node" in printed and "Channel" in printed and "overall" in printed
     assert cv2.VideoCapture(str(tmp_path / "overlay.mp4")).read()[0]

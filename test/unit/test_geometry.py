@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from vision_chart_assoc.geometry import geodesy
-from vision_chart_assoc.geometry.angles import parse_coordinate
 from vision_chart_assoc.geometry.attitude import Attitude, quaternion_matrix, wrap
 from vision_chart_assoc.geometry.camera import Camera
+from vision_chart_assoc.geometry.coordinates import parse_coordinate
 from vision_chart_assoc.geometry.magnetism import declination_rad
 from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.util.errors import InputError

@@ -62,7 +62,7 @@ def demo(arguments: argparse.Namespace) -> None:
             from vision_chart_assoc.ros.harness.live_replay import score_live
 
             print("Playing it through chart_node, associator_node and overlay_node, on this computer only.", flush=True)
-            log = score_live(bag, bag / CHART_FILE, video, plan.rate_hz)
+            log = score_live(bag, bag / CHART_FILE, arguments.out, plan.rate_hz)
         else:
             print("ROS is not available here, so this is a replay: the same pipeline, without the nodes.", flush=True)
             log, _ = replay(Playback(bag, config_for(bag, None)), arguments.out)

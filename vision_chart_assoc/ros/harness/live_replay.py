@@ -12,6 +12,7 @@ from vision_chart_assoc.messages import read_result, stamp_of
 from vision_chart_assoc.recordings.truth import recorded_truth
 from vision_chart_assoc.recordings.types import typestore
 from vision_chart_assoc.recordings.video_writer import writing_video
+from vision_chart_assoc.replay.outputs import VIDEO
 from vision_chart_assoc.replay.voyage_log import VoyageLog
 from vision_chart_assoc.results import FrameResult
 from vision_chart_assoc.ros.base_node import LATCHED, message_type
@@ -21,8 +22,11 @@ from vision_chart_assoc.ros.player import Player
 from vision_chart_assoc.sensors.images import decode_image
 from vision_chart_assoc.sensors.roles import Role
 from vision_chart_assoc.util.errors import InputError
+from vision_chart_assoc.util.results_folder import results_folder
 
 _START_UP_S = 60.0
+_LOG = "nodes.log"
+_LOG_LINES_SHOWN = 20
 
 
 def play_live(
@@ -72,17 +76,29 @@ def play_live(
     return results
 
 
-def score_live(bag: Path, chart: Path, video: Path, rate_hz: float) -> VoyageLog:
+def score_live(bag: Path, chart: Path, out: Path, rate_hz: float) -> VoyageLog:
     """A simulated voyage in real time. A frame that the node skipped is neither right nor wrong."""
-    log_path = video.with_name("nodes.log")
-    with writing_video(video, rate_hz) as show, log_path.open("w") as output, NodeHarness(output) as harness:
+    with (
+        results_folder(out, (VIDEO, _LOG), recognise=_earlier_results) as scratch,
+        writing_video(scratch / VIDEO, rate_hz) as show,
+        (scratch / _LOG).open("w") as output,
+        NodeHarness(output) as harness,
+    ):
         try:
             results = play_live(harness, bag, chart, show)
         except InputError as error:
-            raise InputError(f"{error} See {log_path}.") from error
+            last_lines = (scratch / _LOG).read_text(errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
+            raise InputError("\n".join([f"{error} The nodes' log ends:", *last_lines])) from error
     truth = recorded_truth(bag)
     log = VoyageLog()
     for result, latency_s in results:
         log.add(result, latency_s)
         log.scorer.add(result, truth[result.stamp_s])
     return log
+
+
+def _earlier_results(folder: Path) -> tuple[str, ...]:
+    """The nodes' log vouches for the video beside it."""
+    log = folder / _LOG
+    is_ours = log.is_file() and b"[associator_node]" in log.read_bytes()
+    return tuple(name for name in (VIDEO, _LOG) if is_ours and (folder / name).is_file())
