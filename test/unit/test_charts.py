@@ -136,6 +136,22 @@ def test_ids_are_unique_and_do_not_depend_on_the_order_of_rows(tmp_path):
     assert len({mark.id for mark in forward}) == len(forward) == 3
 
 
+@pytest.mark.parametrize("mmsi", ["993672000", "993.672.000", "993 672 000", "993672000.0"])
+def test_an_mmsi_that_a_spreadsheet_formatted(tmp_path, mmsi):
+    assert read(tmp_path / "a.csv", f"lat;lon;mmsi\n1;1;{mmsi}")[0].mmsi == 993672000
+
+
+def test_a_list_typed_in_full_width(tmp_path):
+    [mark] = read(tmp_path / "a.csv", "lat,lon,type,colour\n３５．５,１３９．７５Ｅ,ｂｕｏｙ,ｒｅｄ")
+    assert (mark.position, mark.kind, mark.colours) == ((35.5, 139.75), "buoy", ("red",))
+
+
+def test_a_layer_without_points_does_not_spoil_its_folder(tmp_path):
+    marks = read(tmp_path / "a.geojson", GEOJSON)
+    (tmp_path / "header.geojson").write_text('{"type": "Feature", "geometry": null, "properties": {"edition": 1}}')
+    assert read(tmp_path) == marks
+
+
 def test_a_lighthouse_typed_as_a_buoy_is_a_beacon(tmp_path):
     assert read(tmp_path / "a.csv", "name,lat,lon,type\nCape Lighthouse,1,1,buoy_lateral")[0].kind == "beacon"
 

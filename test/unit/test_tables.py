@@ -138,6 +138,6 @@ def test_valid_utf8_is_always_utf8(tmp_path):
 def test_windows_text_is_read_and_binary_is_refused(tmp_path):
     (tmp_path / "a.csv").write_bytes("Süder 54° – 5 €".encode("cp1252"))
     assert read_text(tmp_path / "a.csv") == "Süder 54° – 5 €"
-    (tmp_path / "a.csv").write_bytes(b"PK\3\4\0\0\x08\0")
+    (tmp_path / "a.csv").write_bytes(b"PK\3\4\0\0\x08\0\0\0")
     with pytest.raises(InputError, match="is not text"):
         read_text(tmp_path / "a.csv")

@@ -64,6 +64,11 @@ def test_values_are_read_as_yaml_1_2(tmp_path, text, value):
     assert (found, type(found)) == (value, type(value))
 
 
+def test_a_path_saved_on_windows_and_a_pasted_space(tmp_path):
+    (tmp_path / "a.yaml").write_bytes("chart:\xa0Förde.csv".encode("cp1252"))
+    assert read_yaml(tmp_path / "a.yaml") == {"chart": "Förde.csv"}
+
+
 def test_a_merged_key_may_be_overridden(tmp_path):
     (tmp_path / "a.yaml").write_text("bow: &same {topic: a, height_m: 3}\nstern: {<<: *same, topic: b}")
     assert read_yaml(tmp_path / "a.yaml")["stern"] == {"topic": "b", "height_m": 3}

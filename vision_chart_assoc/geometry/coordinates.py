@@ -8,6 +8,9 @@ HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
 _NUMBER = r"(\d+(?:[.,]\d*)?|[.,]\d+)"
 _GAP = r"(?:[\s°º˚'’′´\"”″:-]|DEG)"  # noqa: RUF001
 _ANGLE = re.compile(rf"([NSEW]?)\s*([-+]?)\s*{_NUMBER}(?:{_GAP}+{_NUMBER}(?:{_GAP}+{_NUMBER})?)?{_GAP}*(?<!-)([NSEW]?)")
+_DECIMAL = re.compile(r"-?\d{1,3}\.\d+")
+_TO_ASCII = {0x2212: "-", 0x2013: "-", **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}}
+"""Minus signs, and the full-width forms of East Asian keyboards."""
 _PAIRS = [
     re.compile(pattern)
     for pattern in (
@@ -25,6 +28,8 @@ _EXAMPLES = {"lat": "latitude such as 42.3125 or 42°18.75'N", "lon": "longitude
 
 def parse_coordinate(text: str, axis: str, place: str) -> float:
     """Degrees, from -70.91, 70,91 W, 70°54.6'W or W 70 54 36. `axis` is lat or lon; `place` is for the message."""
+    if _DECIMAL.fullmatch(text):  # A day's log has millions of these.
+        return float(text)
     plain = plain_coordinate(text)
     if re.fullmatch(r"[-+]?\d(?:[.,]\d*)?E[-+]?\d{1,2}", plain):
         return float(plain.replace(",", "."))
@@ -49,7 +54,7 @@ def parse_position(text: str, place: str) -> tuple[float, float]:
 
 def plain_coordinate(text: str) -> str:
     """In capitals, with ASCII minus signs, and without the apostrophe that makes it text in a spreadsheet."""
-    return re.sub("[\u2212\u2013]", "-", text.strip().lstrip("'").upper())
+    return text.translate(_TO_ASCII).strip().lstrip("'").upper()
 
 
 def _direction(axis: str, hemisphere: str, sign: str) -> int:

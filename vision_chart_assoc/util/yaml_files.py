@@ -73,6 +73,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     text = data.decode(json.detect_encoding(data), errors=_AS_WINDOWS_1252)
     if re.search("[\0-\x08\ufffd]", text):
         raise InputError(f"{path} is not text. Save it as UTF-8.")
+    text = text.replace(":\xa0", ": ")  # As pasted from a web page.
     # YAML allows tabs anywhere but in the indentation, and PyYAML does not.
     text = re.sub(r"(?<=\S)[ \t]+", lambda gap: gap[0].replace("\t", " "), text)
     try:

@@ -1,6 +1,7 @@
 """From attributes to a Mark, under S-57's names, OpenStreetMap's tags, or a user's own headings."""
 
 import re
+import unicodedata
 
 from vision_chart_assoc.chart.mark import Mark
 from vision_chart_assoc.chart.readers import descriptions
@@ -46,7 +47,7 @@ def make_mark(attributes: Attributes, lat: float, lon: float, default_id: str = 
     osm_type = field_key(text("kind", "seamarktype"))
     type_ = text("kind", "seamarktype", "kind", "type", "marktype", "aidtype", "category")
     symbol = text("symbol", "sym", "symbol")
-    described = f"{symbol} {type_}".strip()
+    described = unicodedata.normalize("NFKC", f"{symbol} {type_}".strip())
     shape = text("shape", f"seamark{osm_type}shape", "shape", "boyshp", "bcnshp") or described
     kind = _kind(attributes, name, described, shape)
     colours = (
@@ -76,9 +77,15 @@ def make_mark(attributes: Attributes, lat: float, lon: float, default_id: str = 
         seasonal=season is not None or is_periodic or attributes.flag("season", "seasonal"),
         accuracy_m=float(accuracy[0].replace(",", ".")) if accuracy else 0.0,
         virtual="virtual" in descriptions.words(described) or attributes.flag("virtual", "virtual"),
-        mmsi=int(mmsi) if mmsi.isdecimal() and len(mmsi) <= 9 else 0,
+        mmsi=_mmsi(mmsi),
         light=text("light", "light", "characteristic", "lightcharacteristic", "lightcharacter"),
     )
+
+
+def _mmsi(text: str) -> int:
+    """A spreadsheet may have grouped its digits, or given it a fraction of zero."""
+    digits = re.sub(r"[.,]00?$|[ .,']", "", text)
+    return int(digits) if digits.isdecimal() and len(digits) <= 9 else 0
 
 
 def _kind(attributes: Attributes, name: str, described: str, shape: str) -> str:

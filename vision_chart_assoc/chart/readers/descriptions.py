@@ -1,6 +1,7 @@
 """A mark's colours, shape and kind, from S-57's codes or from words."""
 
 import re
+import unicodedata
 
 _COLOURS = (
     *("white", "black", "red", "green", "blue", "yellow", "grey"),
@@ -49,7 +50,8 @@ S57_KINDS = {
 
 def words(text: str) -> list[str]:
     """GDAL writes the list 3, 4 as the text (2:3,4), whose length is not a word."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"^\(\d+:", "", text).lower())
+    plain = unicodedata.normalize("NFKC", text).lower()
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"^\(\d+:", "", plain))
 
 
 def stated_colours(text: str) -> tuple[str, ...]:

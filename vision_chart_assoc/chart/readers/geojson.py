@@ -62,7 +62,8 @@ def _marks(features: Iterable[Mapping[str, Any]], crs: Any, path: Path) -> list[
         lon, lat = transform(x, y)
         return Feature(point.place, point.feature.get("properties") or {}, lat, lon, as_text(point.feature.get("id")))
 
-    return marks_from(_points(features, path), feature_of, path, "features")
+    points = list(_points(features, path))
+    return marks_from(points, feature_of, path, "features") if any(point.coordinates for point in points) else []
 
 
 def _crs_name(crs: Any) -> str:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from vision_chart_assoc.chart.mark import Mark
-from vision_chart_assoc.chart.readers.attributes import Attributes
+from vision_chart_assoc.chart.readers.attributes import Attributes, as_text
 from vision_chart_assoc.chart.readers.common_names import checked_position, make_mark
 from vision_chart_assoc.chart.readers.gdal import read_layer
+from vision_chart_assoc.geometry.coordinates import parse_coordinate
+from vision_chart_assoc.util.bad_records import parse_each
 
 _TAG = re.compile(r'"([^"\\]*)"=>"([^"\\]*(?:\\.[^"\\]*)*)"')
 _COULD_BE_AID = re.compile(r"buoy|beacon|light|virtual|daymark")
@@ -30,14 +32,17 @@ def read_osm(path: Path) -> list[Mark]:
 
 def read_overpass(elements: Iterable[Mapping[str, Any]], path: Path) -> list[Mark]:
     """A way, such as the outline of a lighthouse, counts only if the query asked for its centre."""
-    marks = []
-    for element in elements:
+
+    def mark_of(element: Mapping[str, Any]) -> Mark | None:
         tags = element.get("tags") or {}
         point = element.get("center", element)
-        if "lat" in point and is_seamark_aid(tags):
-            id_ = f"{element['type']}/{element['id']}"
-            marks.append(_mark(tags, id_, float(point["lat"]), float(point["lon"]), path))
-    return marks
+        if "lat" not in point or not is_seamark_aid(tags):
+            return None
+        id_ = f"{as_text(element['type'])}/{as_text(element['id'])}"
+        lat, lon = (parse_coordinate(str(point.get(axis)), axis, f"{path}, {id_}") for axis in ("lat", "lon"))
+        return _mark(tags, id_, lat, lon, path)
+
+    return parse_each(elements, mark_of, path, "elements")
 
 
 def is_seamark_aid(tags: Mapping[str, Any]) -> bool:
