@@ -109,6 +109,12 @@ def test_a_stray_quote_is_named_by_its_line(table_of, rows):
         table_of(f"t,hdg,note\n0,1,A\n{rows}")
 
 
+@pytest.mark.parametrize("header", ['t,"note,hdg', 't,hdg,"note'])
+def test_a_stray_quote_in_the_header_is_named_too(table_of, header):
+    with pytest.raises(InputError, match=r"a\.csv:2.*quote"):
+        table_of(f"Log\n{header}\n0,1,2\n1,2,3\n")
+
+
 def test_a_few_bad_rows_are_skipped_and_reported_by_line(table_of, caplog):
     assert headings_in(table_of("t,hdg\n0,1\n1,?\n2,3\n3,4,5\n4,5")) == [1, 3, 5]
     assert "skipped 2 of 5 rows" in caplog.text
@@ -138,6 +144,6 @@ def test_valid_utf8_is_always_utf8(tmp_path):
 def test_windows_text_is_read_and_binary_is_refused(tmp_path):
     (tmp_path / "a.csv").write_bytes("Süder 54° – 5 €".encode("cp1252"))
     assert read_text(tmp_path / "a.csv") == "Süder 54° – 5 €"
-    (tmp_path / "a.csv").write_bytes(b"PK\3\4\0\0\x08\0\0\0")
+    (tmp_path / "a.csv").write_bytes(b"PK\3\4\0\0\x08\0\0\0!xl/")
     with pytest.raises(InputError, match="is not text"):
         read_text(tmp_path / "a.csv")

@@ -125,6 +125,9 @@ def _find_header(path: Path, lines: list[str], layouts: Sequence[Mapping[str, Fi
             if len(layout) - len(missing) > most_found:
                 most_found = len(layout) - len(missing)
                 hint = f" Line {header.first_line} lacks {', '.join(missing)}."
+    for header in _possible_headers([line.replace('"', "") for line in lines[:_HEADER_WITHIN_LINES]]):
+        if all(_has(header.cells, field) for field in layouts[0].values()):
+            raise _stray_quote(path, header.first_line)
     raise InputError(f"{path} has no header row with the columns {', '.join(layouts[0])}.{hint}")
 
 
@@ -169,7 +172,11 @@ def _check_quotes(path: Path, lines: list[str], first_line: int, last_line: int,
     except csv.Error:
         is_stray = True
     if is_stray:
-        raise InputError(f'{path}:{first_line}: a quote (") opens on line {first_line} and is not closed. Remove it.')
+        raise _stray_quote(path, first_line)
+
+
+def _stray_quote(path: Path, line: int) -> InputError:
+    return InputError(f'{path}:{line}: a quote (") opens on line {line} and is not closed. Remove it.')
 
 
 def _holds_data(cells: list[str], header: _Header) -> bool:
