@@ -52,8 +52,6 @@ class SceneCounts:
         if right.any():
             union = self.confusion.sum(axis=0) + self.confusion.sum(axis=1) - right
             scores["mask_miou"] = float((right[union > 0] / union[union > 0]).mean())
-        if len(scores) == 2:
-            scores["q"] = scores["obstacle_f1"] * scores["mask_miou"]
         return scores
 
 
