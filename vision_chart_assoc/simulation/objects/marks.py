@@ -76,6 +76,26 @@ def draw_mark(rng: RandomGenerator, mark: Mark, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
+def draw_float(rng: RandomGenerator, mark: Mark, unit_px: float) -> Sprite:
+    """A squat buoy, wider than it is tall or nearly so: a drum, a dome or a double cone, with bands and an eye."""
+    sketch = Sketch(rng, 2.4, 1.02, unit_px)
+    colour = paint(rng, mark.colours[0])
+    radius = rng.log_uniform(0.35, 1.1)
+    top = rng.uniform(0.55, 1)
+    waist = top * rng.uniform(0.15, 0.6)
+    sketch.drum(0, waist, radius * rng.uniform(0.7, 1), radius, colour * rng.uniform(0.6, 1))
+    if rng.bernoulli(0.4):
+        sketch.blob(0, waist, radius, top - waist, colour)
+    else:
+        sketch.drum(waist, top, radius * rng.uniform(0.6, 1), radius * rng.uniform(0.15, 0.9), colour)
+    _paint_scheme(sketch, mark.colours, top, radius)
+    for y in (rng.uniform(0, top * 0.8) for _ in range(rng.randint(0, 2))):
+        sketch.band(y, y + rng.uniform(0.06, 0.2), paint(rng, "white", "black"), rng.uniform(0.5, 0.9))
+    sketch.drum(top * 0.9, 1, rng.uniform(0.04, 0.15), rng.uniform(0.03, 0.1), colour * rng.uniform(0.3, 1))
+    sketch.mottle(rng.log_uniform(0.04, 0.3), 1.4, (unit_px / 200,) * 2)
+    return sketch.sprite()
+
+
 def _paint_scheme(sketch: Sketch, colours: Colours, top: float, radius: float) -> None:
     """Paints the rest of the scheme, and perhaps a number, on a body of the first colour."""
     rng = sketch.rng

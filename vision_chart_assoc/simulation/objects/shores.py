@@ -43,6 +43,49 @@ def draw_coast(rng: RandomGenerator, unit_px: float) -> Sprite:
     return sketch.sprite()
 
 
+def draw_city(rng: RandomGenerator, unit_px: float) -> Sprite:
+    """Towers and blocks of flats above a sea wall."""
+    half = rng.uniform(2, 8)
+    sketch = Sketch(rng, half * 2, 1.0, unit_px)
+    storey = rng.log_uniform(0.025, 0.09)
+    for top in sorted((rng.random() ** 2 * 0.9 + 0.1 for _ in range(int(half * rng.uniform(3, 14)))), reverse=True):
+        left = rng.triangular(-half, half * 0.9)
+        right = left + rng.log_uniform(0.08, 0.5)
+        wall = paint(rng, "white", "grey", "grey", "sand", "blue", "brown")
+        glass = wall * rng.uniform(0.3, 0.85)
+        sketch.block(left, right, 0, top, wall)
+        sketch.block(right - (right - left) * rng.uniform(0, 0.4), right, 0, top, wall * 0.65)
+        for level in np.arange(storey, top - storey / 2, storey):
+            sketch.strut((left, level), (right, level), storey * 0.35, glass)
+        for column in np.linspace(left, right, rng.randint(0, 6)):
+            sketch.strut((column, 0), (column, top - storey), storey * 0.3, wall)
+    foot = paint(rng, "leaf", "grey")
+    for x in np.arange(-half * 0.97, half * 0.97, 0.06):
+        sketch.blob(x, 0.02, 0.07, rng.uniform(0.02, 0.08), rng.vary(foot))
+    sketch.mottle(0.12, 1.4, (1, 1))
+    return sketch.sprite()
+
+
+def draw_bank(rng: RandomGenerator, unit_px: float) -> Sprite:
+    """Trees, bushes and reeds close by, perhaps above a wall."""
+    half = rng.uniform(3, 6)
+    sketch = Sketch(rng, half * 2, 1.0, unit_px)
+    leaf = paint(rng, "leaf") * rng.log_uniform(0.8, 2)
+    for reach in (0.85, 0.55, 0.2):
+        for x in (rng.uniform(-0.9, 0.9) * half for _ in range(int(half * 7))):
+            top = reach * rng.uniform(0.4, 1)
+            crown = rng.vary(leaf, 0.12, 0.3)
+            sketch.block(x - 0.15, x + 0.15, 0, top * 0.7, crown * 0.35)
+            for _ in range(25):
+                size = rng.uniform(0.015, 0.06)
+                sketch.blob(rng.gauss(x, 0.11), top * rng.uniform(0.2, 1.1), size, size, rng.vary(crown, 0.02, 0.35))
+    sketch.mottle(rng.uniform(0.25, 0.6), 0.8, (1, rng.choice([1, 1, 4])))
+    if rng.bernoulli(0.5):
+        sketch.band(0, rng.uniform(0.03, 0.25), paint(rng, "grey", "sand", "brown"), 0.85)
+    sketch.band(0, rng.uniform(0.01, 0.05), paint(rng, "black"), 0.7)
+    return sketch.sprite()
+
+
 def draw_quay(rng: RandomGenerator, unit_px: float) -> Sprite:
     """A wall, a jetty or a breakwater, with lamp posts, rails, stores and people."""
     half = rng.uniform(1.5, 6)

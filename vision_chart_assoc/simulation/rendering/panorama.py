@@ -6,7 +6,7 @@ Columns are azimuth and rows are slope, both at `focal_px` to the unit. Training
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -77,7 +77,7 @@ class Painting:
     """Of marks and craft."""
 
 
-def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Painting:
+def _sky_and_water(window: Window, weather: Weather, time_s: float) -> tuple[np.ndarray, np.ndarray]:
     first_water_row = int(np.clip(window.horizon_row + window.dip_px + 0.5, 0, window.height))
     picture = np.empty((window.height, window.width, 3), np.float32)
     segmentation = np.full(picture.shape[:2], Surface.WATER, np.uint8)
@@ -86,6 +86,22 @@ def paint_panorama(window: Window, weather: Weather, props: Iterable[Prop], time
         segmentation[:first_water_row] = Surface.SKY
     if first_water_row < window.height:
         picture[first_water_row:] = _water(window, weather, first_water_row, time_s)
+        if weather.glassy:
+            water = picture[first_water_row:]
+            overhead = _sky(replace(window, horizon_row=window.height - window.horizon_row), weather, len(water))
+            water += weather.glassy * (_rippled(overhead[::-1], window, weather, first_water_row, 0) - water)
+    return picture, segmentation
+
+
+def paint_panorama(
+    window: Window,
+    weather: Weather,
+    props: Iterable[Prop],
+    time_s: float = 0.0,
+    backdrop: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Painting:
+    """A `backdrop`, which is a picture and its segmentation, is painted over in place of the sky and the water."""
+    picture, segmentation = backdrop or _sky_and_water(window, weather, time_s)
     owner = np.full(picture.shape[:2], -1, np.int16)
     drawn = []
     for index, prop in enumerate(sorted(props, key=lambda prop: -prop.range_m)):
@@ -202,15 +218,19 @@ def _tint(grey: np.ndarray, colour: np.ndarray) -> np.ndarray:
     return cv2.merge([grey * np.float32(part) for part in colour])
 
 
+def foot_pixel(window: Window, prop: Prop) -> np.ndarray:
+    px_per_m = window.focal_px / prop.range_m
+    column = window.width / 2 + float(wrap(prop.azimuth_rad - window.azimuth_rad)) * window.focal_px
+    return np.array([column, window.horizon_row + (window.eye_m - prop.lift_m) * px_per_m])
+
+
 def _placement(window: Window, prop: Prop) -> np.ndarray:
     """The affine map from the sprite's texels to the window's pixels."""
     px_per_m = window.focal_px / prop.range_m
     scale = px_per_m * prop.height_m / prop.sprite.unit_px
     shear = np.array([[0, 0], [prop.slant, 0]])
     linear = scale * ((rotation_2d(prop.lean_rad) + shear) * (prop.stretch, 1))
-    column = window.width / 2 + float(wrap(prop.azimuth_rad - window.azimuth_rad)) * window.focal_px
-    foot = np.array([column, window.horizon_row + (window.eye_m - prop.lift_m) * px_per_m])
-    return np.column_stack([linear, foot - linear @ (prop.sprite.width / 2, prop.sprite.height)])
+    return np.column_stack([linear, foot_pixel(window, prop) - linear @ (prop.sprite.width / 2, prop.sprite.height)])
 
 
 def _warp(sprite: Sprite, place: np.ndarray, window: Window) -> tuple[tuple[slice, slice], np.ndarray] | None:
@@ -236,6 +256,17 @@ def _blend(picture: np.ndarray, rgba: np.ndarray, weather: Weather, prop: Prop) 
     picture += cv2.transform(rgba, lit)
 
 
+def _rippled(mirrored: np.ndarray, window: Window, weather: Weather, top: int, left: int) -> np.ndarray:
+    """A mirror image as a flat calm bends it. Ripples are wide and low, and grow towards the camera."""
+    rows, columns = np.mgrid[: mirrored.shape[0], : mirrored.shape[1]].astype(np.float32)
+    below = np.maximum(rows + np.float32(top - window.horizon_row), 0) + np.float32(window.height / 12)
+    plan = noise((256, 256), 0.8, (1, 1), weather.origin)
+    across = (columns + np.float32(left - window.width / 2)) / below * np.float32(40 / weather.wave_stretch) + 128
+    slope = cv2.remap(plan, across, np.log(below) * 60, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP)
+    shift = slope * below * np.float32(weather.ripple)
+    return cv2.remap(mirrored, columns + shift / 2, rows + shift, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+
 def _reflect(
     picture: np.ndarray, window: Window, weather: Weather, prop: Prop, place: np.ndarray, time_s: float
 ) -> None:
@@ -245,6 +276,13 @@ def _reflect(
     if layer is None:
         return
     region, rgba = layer
+    if weather.glassy:
+        rgba = _rippled(rgba, window, weather, region[0].start, region[1].start)
+        # The water's own colour shows through any mirror image.
+        rgba[..., :ALPHA] *= weather.glassy
+        _blend(picture[region], rgba, weather, prop)
+        picture[region] += _tint(rgba[..., ALPHA], weather.water * (1 - weather.glassy))
+        return
     height_px = prop.height_m * window.focal_px / prop.range_m
     rows, columns = np.mgrid[: rgba.shape[0], : rgba.shape[1]].astype(np.float32)
     grain = max(0.6, min(float(height_px), 80) / 50)

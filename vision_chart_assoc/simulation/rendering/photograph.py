@@ -10,7 +10,7 @@ import numpy as np
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.geometry.view import View
-from vision_chart_assoc.simulation.rendering.panorama import Prop, Window, paint_panorama
+from vision_chart_assoc.simulation.rendering.panorama import Painting, Prop, Window, paint_panorama
 from vision_chart_assoc.simulation.rendering.weather import Weather
 
 _GRID_PX = 12
@@ -66,9 +66,11 @@ class Exposure:
         self._grid = np.stack([columns + half_width - 0.5, rows - top - 0.5], axis=-1).astype(np.float32)
 
     def take(self, weather: Weather, props: Iterable[Prop], time_s: float = 0.0) -> Photograph:
+        return self.through_lens(paint_panorama(self.window, weather, props, time_s))
+
+    def through_lens(self, painting: Painting) -> Photograph:
         camera = self.view.camera
         window = self.window
-        painting = paint_panorama(window, weather, props, time_s)
         grid = cv2.resize(self._grid, None, fx=_GRID_PX, fy=_GRID_PX)
         x, y = cv2.split(grid[_GRID_PX : _GRID_PX + camera.height, _GRID_PX : _GRID_PX + camera.width])
         picture = cv2.remap(painting.picture, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)

@@ -23,6 +23,8 @@ _WATERS = (
     (0.33, 0.33, 0.28),
     (0.2, 0.42, 0.42),
 )
+_RIVERS = ((0.25, 0.3, 0.12), (0.36, 0.33, 0.2), (0.06, 0.07, 0.06))
+_FLAT_CALM_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Weather:
     whitecaps: float = 0.0
     lens_drops: float = 0.0
     night: bool = False
+    glassy: float = 0.0
+    """In a flat calm, the share of the water's colour that is a mirror image, however tall the thing mirrored."""
+    ripple: float = 0.0
+    """How far ripples bend that image, as a share of the distance below the horizon."""
 
 
 def random_weather(rng: RandomGenerator) -> Weather:
@@ -84,7 +90,18 @@ def random_weather(rng: RandomGenerator) -> Weather:
 
 
 def any_weather(rng: RandomGenerator) -> Weather:
-    return in_condition(rng, random_weather(rng), rng.weighted(CONDITIONS))
+    weather = in_condition(rng, random_weather(rng), rng.weighted(CONDITIONS))
+    if weather.swell_m or not rng.bernoulli(_FLAT_CALM_SHARE):
+        return weather
+    return replace(
+        weather,
+        water=rng.vary(rng.choice([*_WATERS, *_RIVERS, *_RIVERS]), 0.1, 0.3) * min(1.0, weather.air.mean() * 1.5),
+        sheen=rng.uniform(0, 0.2),
+        wave_contrast=rng.log_uniform(0.01, 0.08),
+        mirror=1.0,
+        glassy=rng.uniform(0.4, 0.92),
+        ripple=rng.log_uniform(0.004, 0.12),
+    )
 
 
 def in_condition(rng: RandomGenerator, weather: Weather, condition: str) -> Weather:

@@ -1,25 +1,75 @@
 """Random scenery for still pictures: coasts, quays, craft and foregrounds, placed to fall inside a window."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vision_chart_assoc.chart.mark import Mark
+from vision_chart_assoc.datasets.photographs import read_index
 from vision_chart_assoc.simulation.objects import craft, shores
-from vision_chart_assoc.simulation.objects.marks import complete, draw_mark
+from vision_chart_assoc.simulation.objects.foregrounds import draw_deck
+from vision_chart_assoc.simulation.objects.marks import complete, draw_float, draw_mark
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
-from vision_chart_assoc.simulation.rendering.panorama import Prop, Window
+from vision_chart_assoc.simulation.rendering.panorama import Painting, Prop, Window, paint_panorama
 from vision_chart_assoc.simulation.rendering.sprite import Sprite
+from vision_chart_assoc.simulation.rendering.weather import Weather, any_weather
+from vision_chart_assoc.simulation.stills.backdrops import Backdrop, cut_backdrop
+from vision_chart_assoc.simulation.stills.cut_outs import CutOuts
 
 Painter = Callable[[RandomGenerator, float], Sprite]
 _REDRAW_PROBABILITY = 0.08
+_REAL_INSTEAD: dict[Painter, tuple[str, float]] = {
+    craft.draw_yacht: ("craft", 0.4),
+    craft.draw_vessel: ("craft", 0.6),
+    shores.draw_coast: ("shore", 0.45),
+    shores.draw_bank: ("shore", 0.65),
+    draw_deck: ("bow", 0.35),
+}
+"""The kind of cut-out that may stand in for what a painter draws, and how often it does."""
+_REAL_MARK_SHARE = 0.2
+_FLOAT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A window with its weather, and its photograph or its rendered shores."""
+
+    window: Window
+    weather: Weather
+    shores: list[Prop]
+    shore_px: float
+    """How many rows below the horizon the open water starts."""
+    backdrop: Backdrop | None = None
+
+    def paint(self, props: Sequence[Prop], foreground: Sequence[Prop] = ()) -> Painting:
+        """Of the `props`, any that would stand on a photograph's land are left out."""
+        if self.backdrop is None:
+            return paint_panorama(self.window, self.weather, [*self.shores, *props, *foreground])
+        afloat = [prop for prop in props if self.backdrop.floats(self.window, prop)]
+        photograph = self.backdrop.picture.copy(), self.backdrop.segmentation.copy()
+        return paint_panorama(self.window, self.weather, [*afloat, *foreground], backdrop=photograph)
 
 
 class Scenery:
-    """Keeps the sprites that are slow to draw, and reuses them at other sizes and in other lights."""
+    """Keeps the sprites that are slow to draw, and reuses them at other sizes and in other lights.
 
-    def __init__(self, rng: RandomGenerator) -> None:
+    Given folders of labelled photographs, it mixes them and their cut-outs with what it draws.
+    """
+
+    def __init__(self, rng: RandomGenerator, folders: Sequence[Path] = ()) -> None:
         self.rng = rng
         self._cache: dict[Painter, list[Sprite]] = {}
+        self._photographs = [(folder, each) for folder in folders for each in read_index(folder)]
+        self._cut_outs = CutOuts(self._photographs)
+
+    def stage(self, window: Window, real_share: float, widths: float, marks_matter: bool = True) -> Stage:
+        """A photograph is `widths` windows wide. If `marks_matter`, it is not one with marks that have no label."""
+        rng = self.rng
+        usable = [(folder, each) for folder, each in self._photographs if each.all_marks_listed or not marks_matter]
+        if usable and rng.bernoulli(real_share):
+            backdrop = cut_backdrop(rng, *rng.choice(usable), window, widths)
+            return Stage(window, backdrop.weather(rng), [], 0.5, backdrop)
+        return Stage(window, any_weather(rng), *self.background(window))
 
     def background(self, window: Window) -> tuple[list[Prop], float]:
         """Coasts, and how many rows below the horizon the open water starts."""
@@ -29,17 +79,42 @@ class Scenery:
         zoom = max(1.0, window.width / 400)
         for _ in range(rng.weighted({0: 20, 1: 42, 2: 26, 3: 12})):
             drop_px = rng.log_uniform(0.6, 7) if rng.bernoulli(0.85) else rng.uniform(7, 25)
-            coast = self.place(
-                window, self._sprite(shores.draw_coast, 96), drop_px, rng.log_uniform(7, 130) * zoom**0.5
-            )
+            sprite = self._sprite(shores.draw_city if rng.bernoulli(0.15) else shores.draw_coast, 96)
+            coast = self.place(window, sprite, drop_px, rng.log_uniform(7, 130) * zoom**0.5)
             props.append(replace(coast, stretch=coast.stretch * rng.log_uniform(1, 1.8)))
             shore_px = max(shore_px, drop_px)
         return props, shore_px
 
-    def clutter(self, window: Window, shore_px: float) -> list[Prop]:
+    def near_banks(self, window: Window) -> list[Prop]:
+        """One bank across the view, or one on each side that runs away from the camera."""
         rng = self.rng
+        banks = []
+        for side in rng.choice([(0,), (-1, 1), (-1, 1), (-1,), (1,)]):
+            sprite = self._sprite(shores.draw_bank, 160)
+            height_px = window.height * rng.log_uniform(0.2, 0.9)
+            stretch = rng.log_uniform(0.6, 1.3)
+            half_px = sprite.width / sprite.unit_px * height_px * stretch / 2
+            slant = rng.uniform(0, 0.3) * side * stretch
+            drop_px = window.height * rng.uniform(0.005, 0.08) + abs(slant) * half_px / stretch
+            aside_px = side * (half_px + window.width * rng.uniform(-0.15, 0.2))
+            azimuth_rad = window.azimuth_rad + min(max(aside_px / window.focal_px, -3), 3)
+            bank = self.place(window, sprite, drop_px, height_px)
+            banks.append(replace(bank, azimuth_rad=azimuth_rad, stretch=stretch, slant=slant))
+        return banks
+
+    def deck(self, window: Window, bottom_row: float) -> Prop:
+        """The vessel's own, rising from that row."""
+        rng = self.rng
+        drop_px = max(1.0, bottom_row - window.horizon_row)
+        deck = self.place(window, self._sprite(draw_deck, 160), drop_px, rng.uniform(0.2, 0.95) * drop_px)
+        azimuth_rad = window.azimuth_rad + rng.gauss(0, 0.15) * window.width / window.focal_px
+        return replace(deck, azimuth_rad=azimuth_rad, stretch=deck.stretch * rng.log_uniform(0.7, 1.4))
+
+    def clutter(self, stage: Stage) -> list[Prop]:
+        rng = self.rng
+        window, shore_px = stage.window, stage.shore_px
         props = []
-        amount = window.width / 256 * rng.choice([0.3, 1, 1, 2])
+        amount = window.width / 256 * rng.choice([0.3, 1, 1, 2]) * (0.6 if stage.backdrop else 1)
         for painter, unit_px, rate, heights_px in (
             (craft.draw_yacht, 128, 0.6, (6, 110)),
             (craft.draw_vessel, 96, 0.6, (4, 50)),
@@ -51,10 +126,17 @@ class Scenery:
             for _ in range(rng.numpy_generator().poisson(rate * amount)):
                 sprite = self._sprite(painter, unit_px)
                 height_px = rng.log_uniform(*heights_px)
+                if painter in _REAL_INSTEAD:  # A cut-out may be small, or very long.
+                    height_px = min(height_px, sprite.height * 1.2, height_px * 4 * sprite.height / sprite.width)
                 prop = self.place(window, sprite, self.drop_px(window, shore_px, height_px), height_px)
                 ashore = painter is shores.draw_quay
                 props.append(replace(prop, slant=rng.gauss(0, 0.06)) if ashore else replace(prop, craft=True))
-        for painter, probability in ((shores.draw_bush, 0.14), (shores.draw_bow, 0.08)):
+        return props
+
+    def foreground(self, window: Window) -> list[Prop]:
+        rng = self.rng
+        props = []
+        for painter, probability in ((shores.draw_bush, 0.1), (shores.draw_bow, 0.04), (draw_deck, 0.08)):
             if rng.bernoulli(probability):
                 drop_px = max(1.0, window.height - window.horizon_row + 2)
                 sprite = self._sprite(painter, 128)
@@ -65,11 +147,20 @@ class Scenery:
             props.append(self.place(window, self._sprite(shores.draw_rigging, 200), drop_px, window.height * 1.1))
         return props
 
-    def mark(self, window: Window, drop_px: float, height_px: float, mark: Mark | None = None) -> Prop:
+    def any_mark(self, height_px: float) -> tuple[Mark, Sprite]:
         rng = self.rng
-        mark = mark or complete(rng, Mark("", 0.0, 0.0))
-        prop = self.place(window, draw_mark(rng, mark, max(72, height_px * 2)), drop_px, height_px)
-        return replace(prop, lean_rad=rng.gauss(0, 0.07 if mark.kind == "buoy" else 0.025), mark=mark)
+        if self._cut_outs.has("mark") and rng.bernoulli(_REAL_MARK_SHARE):
+            return self._cut_outs.mark(rng)
+        if rng.bernoulli(_FLOAT_SHARE):
+            mark = complete(rng, Mark("", 0.0, 0.0, kind="buoy", shape="spherical"))
+            return mark, draw_float(rng, mark, max(72, height_px * 2))
+        mark = complete(rng, Mark("", 0.0, 0.0))
+        return mark, draw_mark(rng, mark, max(72, height_px * 2))
+
+    def moor(self, window: Window, mark: Mark, sprite: Sprite, drop_px: float, height_px: float) -> Prop:
+        rng = self.rng
+        lean_sd_rad = rng.weighted({0.07: 85, 0.25: 15}) if mark.kind == "buoy" else 0.025
+        return replace(self.place(window, sprite, drop_px, height_px), lean_rad=rng.gauss(0, lean_sd_rad), mark=mark)
 
     def company(self, window: Window, prop: Prop) -> list[Prop]:
         """The mark, now and then with others like it, a quay or a ship behind, a wall below, or a gangway."""
@@ -91,13 +182,13 @@ class Scenery:
                     mark = prop.mark
                     sprite = prop.sprite
                 else:
-                    mark = complete(rng, Mark("", 0.0, 0.0))
-                    sprite = draw_mark(rng, mark, max(72, height_px * 2))
+                    mark, sprite = self.any_mark(height_px)
                 props.append(replace(beside(sprite, rng.log_uniform(0.6, 1), aside * place, behind * place), mark=mark))
         if kind == "backdrop" or (kind == "group" and rng.bernoulli(0.4)):
             afloat = rng.bernoulli(0.5)
             sprite = self._sprite(craft.draw_vessel, 96) if afloat else self._sprite(shores.draw_quay, 128)
-            backdrop = beside(sprite, rng.log_uniform(0.7, 4), rng.uniform(-3, 3), rng.uniform(0.1, 1))
+            heights = min(rng.log_uniform(0.7, 4), sprite.height * 1.5 / height_px)
+            backdrop = beside(sprite, heights, rng.uniform(-3, 3), rng.uniform(0.1, 1))
             props.append(replace(backdrop, craft=afloat))
         if kind == "gangway" and prop.mark and prop.mark.kind == "beacon":
             sprite = self._sprite(shores.draw_gangway, 64)
@@ -133,6 +224,9 @@ class Scenery:
         )
 
     def _sprite(self, painter: Painter, unit_px: float) -> Sprite:
+        what, share = _REAL_INSTEAD.get(painter, ("", 0))
+        if self._cut_outs.has(what) and self.rng.bernoulli(share):
+            return self._cut_outs.sprite(self.rng, what)
         cached = self._cache.setdefault(painter, [])
         if len(cached) > 10 and not self.rng.bernoulli(_REDRAW_PROBABILITY):
             return self.rng.choice(cached)
