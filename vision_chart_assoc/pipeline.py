@@ -16,7 +16,7 @@ from vision_chart_assoc.association.models import open_model
 from vision_chart_assoc.association.projection import QueryMlp, project
 from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.configuration.schema import VesselConfig
-from vision_chart_assoc.detection.segmentation import Segmentation
+from vision_chart_assoc.detection.segmentation import OBSTACLE, Segmentation
 from vision_chart_assoc.diagnostics.alerts import alerts, camera_alert
 from vision_chart_assoc.diagnostics.findings import Fault, Finding, Level, UnusableError
 from vision_chart_assoc.geometry.view import View
@@ -123,7 +123,12 @@ class Pipeline:
 
     def mask(self) -> np.ndarray | None:
         """Of the last frame: 0 for an obstacle, 1 for water and 2 for sky. The paper family has none."""
-        return self._segmentation.mask() if self._segmentation else None
+        if not self._segmentation:
+            return None
+        mask = self._segmentation.mask()
+        if self._tracker and (own := self._tracker.own_vessel.pixels(self._segmentation.size)) is not None:
+            mask[own] = OBSTACLE
+        return mask
 
     def findings(self, now_s: float) -> list[Finding]:
         """What is wrong just now, worst first."""

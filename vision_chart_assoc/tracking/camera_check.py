@@ -9,6 +9,7 @@ import numpy as np
 from vision_chart_assoc.geometry.view import View
 from vision_chart_assoc.results import CameraState
 from vision_chart_assoc.sensors.inputs import Observation
+from vision_chart_assoc.tracking.thumbnail import thumbnail
 
 _THUMBNAIL_PX = 160
 _ROWS_PX = np.arange(-16.0, 7.0, 1.5)[:, None]
@@ -72,28 +73,19 @@ class CameraCheck:
         self.probabilities[CameraState.WORKING] = max(1 - faults.sum(), 0.0)
 
     def update(self, at: Observation, elapsed_s: float, has_tracks: bool) -> None:
-        thumbnail = _thumbnail(at.image)
+        small = thumbnail(at.image, _THUMBNAIL_PX)
         fit = np.zeros(len(CameraState))
-        structure = abs(thumbnail - cv2.blur(thumbnail, (7, 7))).max()
+        structure = abs(small - cv2.blur(small, (7, 7))).max()
         blankness = -math.inf if has_tracks else math.log(CAMERA.least_structure / (structure + 1e-3))
         fit[CameraState.BLIND] = CAMERA.sharpness * blankness
-        if self._last and self._last[0].shape == thumbnail.shape and elapsed_s < _LONGEST_GAP_S:
-            working, *faulty = np.log(_misalignments(*self._last, thumbnail, at.view))
+        if self._last and self._last[0].shape == small.shape and elapsed_s < _LONGEST_GAP_S:
+            working, *faulty = np.log(_misalignments(*self._last, small, at.view))
             mirrored, still = np.clip(working - faulty, -1.5, 1.5).mean(axis=1)
             fit[CameraState.MIRRORED] = CAMERA.sharpness * (mirrored - CAMERA.mirrored_handicap)
             fit[CameraState.STILL] = CAMERA.sharpness * (still - CAMERA.still_handicap)
         self.probabilities *= np.exp(np.clip(fit, -CAMERA.most_evidence, CAMERA.most_evidence))
         self.probabilities /= self.probabilities.sum()
-        self._last = thumbnail, at.view
-
-
-def _thumbnail(image: np.ndarray) -> np.ndarray:
-    height, width = image.shape[:2]
-    size = _THUMBNAIL_PX, max(1, round(_THUMBNAIL_PX * height / width))
-    # Sixteen pixels each are enough to average the noise away, and the cost is then the same for any camera.
-    sampled = cv2.resize(image, (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)
-    grey = cv2.resize(cv2.cvtColor(sampled, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
-    return cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0)
+        self._last = small, at.view
 
 
 def _misalignments(before: np.ndarray, then: View, after: np.ndarray, now: View) -> np.ndarray:
@@ -111,9 +103,9 @@ def _misalignments(before: np.ndarray, then: View, after: np.ndarray, now: View)
     new, old = now.pixels(bearing_rad, slope), then.pixels(bearing_rad - turn_rad, slope)
     inside = (now.camera.contains(new) & now.camera.contains(old)).reshape(len(_ROWS_PX), _SECTORS, -1).all(axis=2)
 
-    def sample(thumbnail: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    def sample(small: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         where = np.nan_to_num(pixels * scale - 0.5).astype(np.float32)
-        grey = cv2.remap(thumbnail, where[..., 0], where[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        grey = cv2.remap(small, where[..., 0], where[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         return cv2.resize(grey, (_SECTORS, len(grey)), interpolation=cv2.INTER_AREA)
 
     seen = sample(after, new)

@@ -88,6 +88,20 @@ class FrameMeasurements:
         """How far inside the nearer side of the frame. Negative outside."""
         return self.half_view_rad - abs(wrap(azimuth_rad - self.middle_rad))
 
+    def without(self, dropped: np.ndarray) -> "FrameMeasurements":
+        """`dropped` has a boolean for each object."""
+        if not dropped.any():
+            return self
+        kept = ~dropped
+        return replace(
+            self,
+            objects=self.objects.take(kept),
+            azimuth_rad=self.azimuth_rad[kept],
+            slope=self.slope[kept],
+            is_craft=self.is_craft[kept],
+            votes=self.votes[:, kept[~self.is_craft]],
+        )
+
     def turned(self, by_rad: float) -> "FrameMeasurements":
         """As they would be with a heading that is this much higher."""
         view = self.at.view

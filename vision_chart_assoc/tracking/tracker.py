@@ -26,6 +26,7 @@ from vision_chart_assoc.tracking.mark_status import MarkStatus, Soundness
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.navigation import NavigationFilter
 from vision_chart_assoc.tracking.noise import station_sd_m
+from vision_chart_assoc.tracking.own_vessel import OwnVessel
 from vision_chart_assoc.tracking.position_check import PositionChecker, position_sd_m
 from vision_chart_assoc.tracking.public_ids import PublicIds
 from vision_chart_assoc.tracking.summary import summarise
@@ -61,6 +62,7 @@ class Tracker:
         self._ids = PublicIds()
         self._tracks = Tracks()
         self._camera = CameraCheck()
+        self.own_vessel = OwnVessel()
         self.status = MarkStatus(config.station_radius_m)
         self.stamp_s = -math.inf
         self._start()
@@ -112,7 +114,8 @@ class Tracker:
 
     def update(self, measurements: FrameMeasurements, index: MarkIndex | None) -> Estimated:
         """`index` is None if no list of marks covers this place."""
-        measurements = self._follow(measurements)
+        fittings = self.own_vessel.owns(measurements.at.image, measurements.objects.boxes)
+        measurements = self._follow(measurements.without(fittings))
         at = measurements.at
         elapsed_s = at.stamp_s - self._stepped_s
         is_first_second = at.stamp_s - self._began_s < 1
@@ -192,6 +195,8 @@ class Tracker:
         at, navigation, rows = measurements.at, self._navigation, self._tracks.rows
         navigation.predict(elapsed_s, self._turn_rad)
         navigation.update_with_fix(at.fix, at.time_s, elapsed_s, self._chart.doubt)
+        if self._camera.state is CameraState.WORKING:
+            self.own_vessel.learn(at.image, at.view, abs(self._moved))
         self._stepped_s = at.stamp_s
         self._turn_rad = 0.0
         self._moved = 0j
