@@ -188,3 +188,12 @@ def test_calibration_recovers_the_camera_though_a_tenth_of_the_labels_are_wrong(
     assert (camera.pitch_deg, camera.yaw_deg) == pytest.approx((3.6, 1.1), abs=0.3)
     assert max(corrected, alone) < 1
     assert json.loads(vca("eval", data_set / "val", "--config", folder / "vessel.yaml", "--json"))["precision"] > 0.7
+
+
+def test_files_beside_an_output_are_not_replaced(tmp_path, data_set, refusal):
+    for name in ("weights.pt", "boat_query_mlp.onnx"):
+        (tmp_path / name).write_text("mine")
+    assert "weights.pt already exists" in refusal("train", "horizon", "--out", tmp_path)
+    assert "boat_query_mlp.onnx already exists" in refusal(
+        "calibrate", data_set / "val", "--out", tmp_path / "boat.yaml"
+    )

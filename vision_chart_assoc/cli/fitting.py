@@ -45,10 +45,12 @@ def add_commands(commands: options.Commands) -> None:
 
 def calibrate(arguments: argparse.Namespace) -> None:
     """Fit a camera, its mount and a QueryMLP to a recorded voyage or a labelled folder, and write a vessel config."""
+    from vision_chart_assoc.calibration.from_labels import query_mlp_beside
+
     is_folder = (arguments.input / "images").is_dir()
     out = arguments.out or (arguments.input / resources.OWN_CONFIG if is_folder else Path("calibrated.yaml"))
-    if out.exists():
-        raise InputError(f"{out} already exists. Give another --out, or delete it.")
+    for path in (out, query_mlp_beside(out)):
+        options.refuse_existing(path)
     if arguments.check and not is_folder:
         raise InputError("--check is for a labelled folder. A recording is checked on marks that are not fitted.")
     if is_folder:

@@ -11,7 +11,16 @@ from vision_chart_assoc import __version__
 from vision_chart_assoc.cli import charts, fitting, folders, live, recordings, simulation, training
 from vision_chart_assoc.util.errors import InputError, explain
 
-_TRAINING_PACKAGES = ("torch", "torchvision", "onnx", "onnxscript", "huggingface_hub", "safetensors")
+_TRAINING_PACKAGES = (
+    "torch",
+    "torchvision",
+    "onnx",
+    "onnxscript",
+    "huggingface_hub",
+    "safetensors",
+    "timm",
+    "transformers",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vision_chart_assoc.util.errors import InputError
+
 if TYPE_CHECKING:
     from vision_chart_assoc.configuration.schema import VesselConfig
     from vision_chart_assoc.recordings.playback import Playback
@@ -61,6 +63,11 @@ def with_model(config: "VesselConfig", arguments: argparse.Namespace) -> "Vessel
 
 def has_ros() -> bool:
     return all(importlib.util.find_spec(name) for name in ("rclpy", "vision_chart_assoc.msg"))
+
+
+def refuse_existing(out: Path) -> None:
+    if out.exists():
+        raise InputError(f"{out} already exists. Give another --out, or delete it.")
 
 
 def work_beside(out: Path) -> Path:

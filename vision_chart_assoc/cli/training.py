@@ -30,6 +30,17 @@ def add_commands(commands: options.Commands) -> None:
     )
     parser.add_argument("--data", type=Path, metavar="DIR", help="fine-tune on this labelled folder instead")
     parser.add_argument("--model", metavar="M", help="the model to start from (default: none, or horizon with --data)")
+    parser.add_argument(
+        "--photographs",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="DIR",
+        help="as `vca label` writes it",
+    )
+    parser.add_argument(
+        "--public", action="store_true", help="fetch, label and learn from the shipped model's public photographs"
+    )
     options.add_config(parser)
 
     parser = options.command(kinds, "vessel-mlp", vessel_mlp)
@@ -52,6 +63,10 @@ def add_commands(commands: options.Commands) -> None:
     detr_parser.add_argument("--baseline", action="store_true", help="queries of distance and bearing alone")
     detr_parser.add_argument("--query-mlp", type=Path, metavar="F.pth", help="default: train one first")
 
+    parser = options.command(commands, "label", label)
+    parser.add_argument("pictures", type=Path, metavar="PICTURES", help="a folder, which may hold a review.yaml")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: PICTURES_labels")
+
     parser = options.command(commands, "export", export)
     parser.add_argument("model", nargs="?", metavar="M", help="with --embedded, the default is the shipped model")
     parser.add_argument(
@@ -65,7 +80,7 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def horizon(arguments: argparse.Namespace) -> None:
-    """Train the default model on rendered scenes, or fine-tune it on a labelled folder. Run it again to resume."""
+    """Train the default model, or fine-tune it on a labelled folder. Run it again to resume."""
     from vision_chart_assoc.datasets.aton import AtonFolder
     from vision_chart_assoc.inference.model_folder import find_model
     from vision_chart_assoc.learning.horizon.fine_tuning import fine_tune
@@ -73,14 +88,33 @@ def horizon(arguments: argparse.Namespace) -> None:
 
     work = arguments.work or options.work_beside(arguments.out)
     _refuse_model_at(arguments.out)
+    photographs = arguments.photographs
+    if arguments.public:
+        from vision_chart_assoc.learning.teachers.public_pictures import labelled_public_pictures
+
+        photographs = [*photographs, labelled_public_pictures(work)]
     if arguments.data:
         folder = AtonFolder(arguments.data, True, arguments.config, arguments.camera)
         steps = max(8, round(1000 * arguments.scale))
-        fine_tune(folder, find_model(arguments.model or "horizon"), arguments.out, work, steps)
+        fine_tune(folder, find_model(arguments.model or "horizon"), arguments.out, work, steps, photographs)
     else:
         start = find_model(arguments.model) if arguments.model else None
-        train_horizon(arguments.out, work, Recipe().scaled(arguments.scale), start)
+        train_horizon(arguments.out, work, Recipe().scaled(arguments.scale), start, photographs)
     print(f"Written to {arguments.out}")
+
+
+def label(arguments: argparse.Namespace) -> None:
+    """Have pretrained networks label photographs with masks, boats' boxes and cut-outs, to train with."""
+    from vision_chart_assoc.learning.teachers.labelling import label_photographs
+    from vision_chart_assoc.learning.teachers.review import REVIEW
+
+    pictures = arguments.pictures.resolve()
+    out = arguments.out or pictures.with_name(f"{pictures.name}_labels")
+    photographs = label_photographs(pictures, pictures / REVIEW, out, options.work_beside(out))
+    boats = sum(boat.sure for each in photographs for boat in each.craft)
+    cut_outs = sum(len(each.cut_outs) for each in photographs)
+    print(f"{len(photographs)} photographs are model-labelled in {out}, with {boats} boats and {cut_outs} cut-outs.")
+    print(f"Look at {out / 'sheets'}, list what is wrong in {pictures / REVIEW}, and run this again.")
 
 
 def vessel_mlp(arguments: argparse.Namespace) -> None:
@@ -176,6 +210,8 @@ def import_checkpoint(arguments: argparse.Namespace) -> None:
 def _refuse_model_at(out: Path) -> None:
     if (out / "model.yaml").exists():
         raise InputError(f"{out} already holds a model. Give another --out, or delete it.")
+    for path in (out / "weights.pt", *out.glob("*.onnx")):
+        options.refuse_existing(path)
 
 
 def _splits(data: Path) -> tuple["AtonFolder", "AtonFolder"]:

@@ -8,7 +8,7 @@ The level axes, `along` and `down`, are the frame's x and y turned until `along`
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -27,6 +27,7 @@ _HORIZON_SAMPLES = np.linspace(0, 1, 13)
 """Where the horizon is traced, as fractions of the field of view."""
 _STRAIGHT_PX = 3.0
 """A horizon that stays this near to a straight line is taken for one."""
+_WHOLE_VIEW_PIXELS = 256 * 160
 _SIZE_STEP = 16
 """The proposer's coarsest stride."""
 
@@ -118,6 +119,15 @@ def plan_bands(view: View, tilt_sd_rad: float) -> tuple[Horizon, list[Band]]:
         columns = _round_up_to_stride((right - left) / step, slack_px=1)
         bands.append(Band(level, (left + right - columns * step) / 2, top, rows, columns))
     return horizon, bands
+
+
+def whole_view(coarsest: Band) -> Band:
+    """The last of `plan_bands`, at the level at which the segmenter learnt to see a frame."""
+    finer = max(0, round(math.log(_WHOLE_VIEW_PIXELS / (coarsest.rows * coarsest.columns), 4)))
+    finer = min(finer, coarsest.level)
+    return replace(
+        coarsest, level=coarsest.level - finer, rows=coarsest.rows << finer, columns=coarsest.columns << finer
+    )
 
 
 def _side_crossings(width: int, tilt_rad: float, top: float, bottom: float) -> tuple[float, float]:

@@ -3,11 +3,13 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from vision_chart_assoc.detection.bands import Band, Horizon, horizon_margin_px, plan_bands
+from vision_chart_assoc.detection.bands import Band, Horizon, horizon_margin_px, plan_bands, whole_view
 from vision_chart_assoc.detection.candidates import Candidates, first_of_each, non_maximum_suppression
 from vision_chart_assoc.detection.columns import Evidence, Proposal, Refinement
 from vision_chart_assoc.detection.proposals import CRAFT, MARKS, SURFACES, decode_proposals, surroundings
@@ -69,6 +71,8 @@ class Detector:
         half = replace(runtime, threads=max(1, runtime.cores // 2))
         self._proposer = Network(runtime.choose(folder / "proposer.onnx"), half)
         self._refiner = Network(runtime.choose(folder / "refiner.onnx"), runtime)
+        segmenter = folder / "segmenter.onnx"
+        self._segmenter = Network(segmenter, runtime) if segmenter.exists() else None
         self.provider = self._proposer.provider
 
     def find(self, image: np.ndarray, view: View, tilt_sd_rad: float, expected_rad: np.ndarray) -> Detections:
@@ -95,8 +99,14 @@ class Detector:
             bands=bands,
             logits=[each.surface_logits for each in readings],
             finest=readings[0].pixels,
+            read_whole_view=partial(self._read_whole_view, pyramid, horizon, bands[-1]) if self._segmenter else None,
         )
         return Detections(objects, len(boxes), segmentation)
+
+    def _read_whole_view(self, pyramid: Pyramid, horizon: Horizon, coarsest: Band) -> tuple[Band, np.ndarray]:
+        assert self._segmenter
+        band = whole_view(coarsest)
+        return band, self._segmenter(cv2.cvtColor(band.sample(pyramid, horizon), cv2.COLOR_BGRA2BGR)[None])[0]
 
     def _read_bands(self, pyramid: Pyramid, horizon: Horizon, bands: list[Band]) -> list[_BandReading]:
         finest, *coarser = bands

@@ -1,5 +1,6 @@
 """Water, sky and obstacles, as the proposer saw them in the bands. Nothing here is worked out until it is asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -11,7 +12,8 @@ from vision_chart_assoc.detection.proposals import STRIDE, Surface
 OBSTACLE = Surface.FIXED
 """In a mask, craft have this value too. The three values are MaCVi's."""
 _COARSER_WEIGHT = 0.5
-_IMPOSSIBLE_LOGIT = -20
+_WHOLE_VIEW_WEIGHT = 1.0
+_IMPOSSIBLE_LOGIT = -50
 _HORIZON_POINTS = 8
 _LEAST_CLEAR_SHARE = 0.5
 _SKY_ON_WATER = np.array([Surface.SKY, Surface.WATER, Surface.WATER, Surface.WATER])[:, None]
@@ -34,16 +36,23 @@ class Segmentation:
     """For each band: (Surface, rows, columns)."""
     finest: np.ndarray
     """The first band's pixels."""
+    read_whole_view: Callable[[], tuple[Band, np.ndarray]] | None = None
+    """Runs the segmenter, if the model has one. Only the mask needs it."""
 
-    def at(self, pixels: np.ndarray) -> np.ndarray:
+    def at(self, pixels: np.ndarray, whole_view: tuple[Band, np.ndarray] | None = None) -> np.ndarray:
         """(rows, columns, 2) pixels to a logit for each Surface, from every band that holds them."""
         along, below = (part.astype(np.float32) for part in self.horizon.from_frame(pixels))
+        readings = [
+            (band, each, _COARSER_WEIGHT**band.level) for band, each in zip(self.bands, self.logits, strict=True)
+        ]
+        if whole_view:
+            readings.append((*whole_view, _WHOLE_VIEW_WEIGHT))
         total = np.zeros((*along.shape, len(Surface)), np.float32)
-        for band, logits in zip(self.bands, self.logits, strict=True):
+        for band, logits, weight in readings:
             cell_px = STRIDE * 2**band.level
             x = (along - band.left_px) / cell_px - 0.5
             y = (below - band.top_px) / cell_px - 0.5
-            total += cv2.remap(cv2.merge(list(logits)), x, y, cv2.INTER_LINEAR) * _COARSER_WEIGHT**band.level
+            total += cv2.remap(cv2.merge(list(logits)), x, y, cv2.INTER_LINEAR) * weight
         total[below < -self.margin_px, Surface.WATER] = _IMPOSSIBLE_LOGIT
         total[below > self.margin_px, Surface.SKY] = _IMPOSSIBLE_LOGIT
         return total
@@ -51,7 +60,8 @@ class Segmentation:
     def mask(self) -> np.ndarray:
         """The whole frame: OBSTACLE, WATER or SKY for each pixel."""
         xs, ys = ((np.arange(extent // STRIDE) + 0.5) * extent / (extent // STRIDE) for extent in self.size)
-        coarse_logits = self.at(np.stack(np.meshgrid(xs, ys), axis=-1))
+        whole_view = self.read_whole_view() if self.read_whole_view else None
+        coarse_logits = self.at(np.stack(np.meshgrid(xs, ys), axis=-1), whole_view)
         fixed, water, sky, craft = cv2.split(cv2.resize(coarse_logits, self.size))
         is_open = cv2.max(water, sky) > cv2.max(fixed, craft)
         # OBSTACLE, WATER and SKY are 0, 1 and 2.

@@ -19,6 +19,7 @@ from vision_chart_assoc.learning.horizon.fusion import Fusion
 from vision_chart_assoc.learning.horizon.proposer import GREY_SPREAD, MID_GREY, Proposer, for_bgra
 from vision_chart_assoc.learning.horizon.quantising import quantise, rendered_examples
 from vision_chart_assoc.learning.horizon.refiner import Refiner
+from vision_chart_assoc.learning.horizon.segmenter import Segmenter
 from vision_chart_assoc.learning.weights import WEIGHTS, load_weights, read_state, save_weights
 from vision_chart_assoc.util.files import replacing
 
@@ -30,16 +31,19 @@ Inputs = Mapping[str, tuple[torch.Tensor, tuple[int, ...]]]
 
 
 class HorizonNetworks(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, segmenter: Segmenter | None = None) -> None:
+        """A model that has learnt from no photograph has no segmenter."""
         super().__init__()
+        self.segmenter = segmenter
         self.proposer = Proposer()
         self.refiner = Refiner()
         self.fusion = Fusion()
 
     @classmethod
     def load(cls, folder: Path) -> "HorizonNetworks":
-        networks = cls()
-        load_weights(networks, read_state(folder / WEIGHTS), folder / WEIGHTS)
+        state = read_state(folder / WEIGHTS)
+        networks = cls(Segmenter() if any(name.startswith("segmenter.") for name in state) else None)
+        load_weights(networks, state, folder / WEIGHTS)
         return networks.eval()
 
     def write(self, folder: Path, info: ModelInfo, detector: bool = True) -> None:
@@ -56,6 +60,10 @@ class HorizonNetworks(nn.Module):
         refiner_path = folder / "refiner.onnx"
         export(for_bgra(self.proposer), {"band": (band, (1, 2))}, proposer_path)
         export(self.refiner, {"patches": (patches, (0,))}, refiner_path)
+        if self.segmenter:
+            # It stays in fp32, which is as fast for depthwise convolutions as INT8 is.
+            view = torch.zeros(1, 144, 240, 3, dtype=torch.uint8)
+            export(self.segmenter, {"view": (view, (1, 2))}, folder / "segmenter.onnx")
         band_examples, patch_examples = rendered_examples()
         quantise(proposer_path, int8_twin(proposer_path), band_examples, bytes_as=(1 / GREY_SPREAD, MID_GREY))
         quantise(refiner_path, int8_twin(refiner_path), patch_examples)

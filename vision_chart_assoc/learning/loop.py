@@ -97,6 +97,15 @@ def start_workers() -> torch.device:
     return device
 
 
+def fastest_precision(device: torch.device) -> torch.autocast:
+    """bfloat16, where the device has instructions for it. Without them it is many times slower than fp32."""
+    if device.type == "cuda":
+        is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        is_fast = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=is_fast)
+
+
 def is_leader() -> bool:
     """Only this process writes files."""
     return not distributed.is_initialized() or distributed.get_rank() == 0

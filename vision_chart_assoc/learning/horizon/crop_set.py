@@ -1,7 +1,7 @@
 """The crops that the proposer and the refiner learn from, kept on disk in chunks."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import cv2
@@ -15,6 +15,8 @@ from vision_chart_assoc.util.parallel import in_parallel
 
 _CHUNK = 1000
 _MOST_OBJECTS = 21
+_LINEAR_CAMERA_SHARE = 0.08
+"""Many machine-vision cameras apply no gamma, so their pictures are dark."""
 _LEVELS = np.arange(256, dtype=np.float32)[:, None] / 255
 
 
@@ -49,13 +51,18 @@ class CropSet:
         return np.stack(images), *tables, segmentation
 
 
-def rendered_chunks(folder: Path, count: int, first_seed: int) -> list[Path]:
-    """Renders only those that are not there yet."""
+def rendered_chunks(
+    folder: Path,
+    count: int,
+    first_seed: int,
+    photographs: Sequence[Path] = (),
+    render: Callable[[Scenery], Crop] = render_crop,
+) -> list[Path]:
+    """Renders only those that are not there yet. `photographs` are labelled folders to mix in."""
     sizes = [min(_CHUNK, count - start) for start in range(0, count, _CHUNK)]
     jobs = [(folder / f"{seed}-{size}.npy", seed, size) for seed, size in enumerate(sizes, start=first_seed)]
-    in_parallel(
-        _render_chunk, [(path, seed, size) for path, seed, size in jobs if not path.exists()], "Rendering crops"
-    )
+    missing = [(path, seed, size, photographs, render) for path, seed, size in jobs if not path.exists()]
+    in_parallel(_render_chunk, missing, "Rendering crops")
     return [path for path, _, _ in jobs]
 
 
@@ -71,14 +78,19 @@ def stored_chunks(folder: Path, crops: Iterable[Crop]) -> list[Path]:
 def recolour(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     """Another exposure, gamma and white balance."""
     gamma, exposure, veil, *cast = rng.standard_normal(6).tolist()
+    if rng.random() < _LINEAR_CAMERA_SHARE:
+        gamma = rng.uniform(2, 3.6)
+        veil = abs(veil) / 3
     gains = np.exp(0.22 * exposure - 0.05 + 0.06 * np.array(cast, np.float32))
     table = (_LEVELS ** np.exp(0.22 * gamma) * gains + 0.04 * veil).clip(0, 1) * 255
     return cv2.LUT(image, table.astype(np.uint8)[None])
 
 
-def _render_chunk(path: Path, seed: int, count: int) -> None:
-    scenery = Scenery(RandomGenerator(seed))
-    _store(path, [render_crop(scenery) for _ in range(count)])
+def _render_chunk(
+    path: Path, seed: int, count: int, photographs: Sequence[Path], render: Callable[[Scenery], Crop]
+) -> None:
+    scenery = Scenery(RandomGenerator(seed), photographs)
+    _store(path, [render(scenery) for _ in range(count)])
 
 
 def _store(path: Path, crops: Sequence[Crop]) -> None:

@@ -11,6 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from vision_chart_assoc.detection.proposals import STRIDE, SURFACES, Surface
+from vision_chart_assoc.learning import imagenet
 from vision_chart_assoc.learning.export import export
 from vision_chart_assoc.learning.horizon.proposer import Proposer, scale_pixels
 from vision_chart_assoc.learning.horizon.quantising import quantise
@@ -19,9 +20,8 @@ from vision_chart_assoc.simulation.stills.frames import random_view, render_stil
 from vision_chart_assoc.simulation.stills.scenery import Scenery
 
 SIZE = 768, 384
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
-"""ImageNet's, for red, green and blue."""
+_MEAN = np.array(imagenet.MEAN, np.float32)
+_DEVIATION = np.array(imagenet.DEVIATION, np.float32)
 _SEED = 5_000_000
 _FRAMES = 16
 

@@ -1,7 +1,7 @@
 """Fine-tuning a `horizon` detector on a labelled folder, mixed with rendered crops so that it forgets less."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,13 +36,15 @@ def tunable(start: Path) -> ModelInfo:
     return info
 
 
-def fine_tune(folder: AtonFolder, start: Path, out: Path, work: Path, steps: int) -> None:
+def fine_tune(
+    folder: AtonFolder, start: Path, out: Path, work: Path, steps: int, photographs: Sequence[Path] = ()
+) -> None:
     folder.require_camera()
     info = tunable(start)
     networks = HorizonNetworks.load(start).to(loop.start_workers())
     own = stored_chunks(work / "own", _crops(folder))
     rendered_count = min(max(_RENDERED_EACH * len(CropSet(own)), 50), steps * 16)
-    crops = CropSet(own + rendered_chunks(work / "crops", rendered_count, _FIRST_SEED))
+    crops = CropSet(own + rendered_chunks(work / "crops", rendered_count, _FIRST_SEED, photographs))
     train_proposer(networks.proposer, crops, steps, work / "proposer.pt", _RATE_SHARE)
     proposals = collect_proposals(networks.proposer, crops)
     train_refiner(networks.refiner, crops, proposals, steps, work / "refiner.pt", _RATE_SHARE)

@@ -10,7 +10,7 @@ from torch.nn import functional
 from vision_chart_assoc.detection.proposals import CRAFT, MARKS, STRIDE, SURFACES, Head
 from vision_chart_assoc.learning.horizon.crop_set import CropSet
 from vision_chart_assoc.learning.horizon.layers import Residual, conv
-from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
+from vision_chart_assoc.learning.loop import Schedule, Step, fastest_precision, fit, to_device
 from vision_chart_assoc.simulation.stills.crops import CLEAR_SHARE, HIDDEN_SHARE, LabelRow
 
 MID_GREY = 115
@@ -46,7 +46,9 @@ class Proposer(nn.Module):
         middle = middle + _upsampled(self.coarse(middle))
         fine = self.merge_fine(fine + _upsampled(self.merge_middle(middle)))
         scene = self.scene_fine(fine + _upsampled(self.scene_middle(middle)))
-        return torch.cat([self.head(fine), self.scene_head(scene)], dim=1)
+        # Half precision is too coarse for a box's size.
+        with torch.autocast(scaled.device.type, enabled=False):
+            return torch.cat([self.head(fine.float()), self.scene_head(scene.float())], dim=1)
 
 
 def scale_pixels(pixels: torch.Tensor) -> torch.Tensor:
@@ -68,12 +70,15 @@ def _upsampled(features: torch.Tensor) -> torch.Tensor:
 def proposer_loss(
     output: torch.Tensor, marks: torch.Tensor, craft: torch.Tensor, segmentation: torch.Tensor
 ) -> torch.Tensor:
-    shares = segmentation.permute(0, 3, 1, 2) / 255
     labelled = segmentation.flatten(1).any(dim=1).bool()
-    loss = _box_loss(output[:, MARKS], marks) + functional.cross_entropy(output[:, SURFACES], shares) * 1.5
+    loss = _box_loss(output[:, MARKS], marks) + surface_loss(output[:, SURFACES], segmentation) * 1.5
     if labelled.any():
         loss = loss + 0.35 * _box_loss(output[labelled, CRAFT], craft[labelled])
     return loss
+
+
+def surface_loss(logits: torch.Tensor, segmentation: torch.Tensor) -> torch.Tensor:
+    return functional.cross_entropy(logits, segmentation.permute(0, 3, 1, 2) / 255)
 
 
 def _box_loss(output: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
@@ -121,6 +126,8 @@ def train_proposer(
 ) -> list[float]:
     def batch_loss(step: Step) -> torch.Tensor:
         images, *labels = to_device(network, *crops.batch(step.rng, 32))
-        return proposer_loss(network(images), *labels)
+        with fastest_precision(images.device):
+            output = network(images)
+        return proposer_loss(output, *labels)
 
     return fit(network, batch_loss, Schedule(steps, 4e-3 * rate_share), checkpoint)

@@ -15,7 +15,7 @@ from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.learning.horizon.crop_set import CropSet, recolour
 from vision_chart_assoc.learning.horizon.layers import Residual, conv
 from vision_chart_assoc.learning.horizon.proposer import Proposer
-from vision_chart_assoc.learning.loop import Schedule, Step, fit, to_device
+from vision_chart_assoc.learning.loop import Schedule, Step, fastest_precision, fit, to_device
 from vision_chart_assoc.simulation.stills.crops import CLEAR_SHARE, HIDDEN_SHARE, LabelRow
 
 _BATCH = 128
@@ -57,7 +57,10 @@ class Refiner(nn.Module):
         # Dividing by the contrast makes a faint mark in haze look like a bold one.
         contrast = (rows * rows).mean(dim=(1, 2), keepdim=True).sqrt() + 0.02
         features = self.body((rows / contrast).unflatten(2, (PATCH_PX, 3)).permute(0, 3, 1, 2))
-        return self.head(torch.cat([features.flatten(1), mean.flatten(1) * 4, contrast.flatten(1).log()], dim=1))
+        summary = torch.cat([features.flatten(1).float(), mean.flatten(1) * 4, contrast.flatten(1).log()], dim=1)
+        # Half precision is too coarse for a box's edges.
+        with torch.autocast(patches.device.type, enabled=False):
+            return self.head(summary)
 
 
 def collect_proposals(proposer: Proposer, crops: CropSet) -> np.ndarray:
@@ -65,8 +68,9 @@ def collect_proposals(proposer: Proposer, crops: CropSet) -> np.ndarray:
     rows = []
     for start in tqdm(range(0, len(crops), 50), "Collecting proposals", disable=None):
         indices = range(start, min(start + 50, len(crops)))
-        with torch.no_grad():
-            outputs = proposer(*to_device(proposer, np.stack([crops.image(index) for index in indices]))).cpu().numpy()
+        (images,) = to_device(proposer, np.stack([crops.image(index) for index in indices]))
+        with torch.no_grad(), fastest_precision(images.device):
+            outputs = proposer(images).cpu().numpy()
         for index, output in zip(indices, outputs, strict=True):
             boxes, logits = decode_proposals(output[MARKS])
             labels = crops.marks[index]
@@ -90,7 +94,9 @@ def train_refiner(
     def batch_loss(step: Step) -> torch.Tensor:
         chosen = proposals[shares.searchsorted(step.rng.uniform(0, shares[-1], _BATCH))]
         patches, *targets = to_device(network, *_batch(step.rng, crops, chosen))
-        return _loss(network(patches), *targets)
+        with fastest_precision(patches.device):
+            output = network(patches)
+        return _loss(output, *targets)
 
     return fit(network, batch_loss, Schedule(steps, 3e-3 * rate_share, 0.05), checkpoint)
 

@@ -1,6 +1,7 @@
 """What the fusion transformer learns from: the detector's own candidates in rendered frames, and charts for them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,8 +55,8 @@ class Example:
         return np.where(self.overlaps.max(axis=1) >= _SAME_OBJECT_IOU, self.overlaps.argmax(axis=1), -1)
 
 
-def render_scenes(model: Path, count: int, first_seed: int) -> list[Scene]:
-    jobs = [(model, first_seed + start, min(_CHUNK, count - start)) for start in range(0, count, _CHUNK)]
+def render_scenes(model: Path, count: int, first_seed: int, photographs: Sequence[Path]) -> list[Scene]:
+    jobs = [(model, first_seed + start, min(_CHUNK, count - start), photographs) for start in range(0, count, _CHUNK)]
     return [scene for chunk in in_parallel(_render_chunk, jobs, "Rendering scenes") for scene in chunk]
 
 
@@ -129,9 +130,9 @@ def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, sigmas
         queries[:, QueryRow.TRAITS] = 0
 
 
-def _render_chunk(model: Path, seed: int, count: int) -> list[Scene]:
+def _render_chunk(model: Path, seed: int, count: int, photographs: Sequence[Path]) -> list[Scene]:
     detector = Detector(model, ONE_CORE)
-    scenery = Scenery(RandomGenerator(seed))
+    scenery = Scenery(RandomGenerator(seed), photographs)
     sigmas = SensorSigmas.of(VesselConfig())
     scenes = []
     for _ in range(count):
