@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision_chart_assoc.datasets.photographs import LabelledPhotograph, Thing, read_picture
+from vision_chart_assoc.datasets.photographs import UNSURE, LabelledPhotograph, Thing, read_picture
 from vision_chart_assoc.detection.proposals import Surface
 from vision_chart_assoc.detection.pyramid import Pyramid
 from vision_chart_assoc.geometry import boxes as box
@@ -42,6 +42,13 @@ class Backdrop:
         left, top, right, bottom = np.array(thing.box).clip(0).astype(int)
         region = np.s_[top : bottom + 1, left : right + 1]
         return float((np.abs(painted[region] - self.picture[region]).sum(axis=2) < _COVERED_CHANGE).mean())
+
+    def unsure_at_the_shore(self, reach_px: int) -> "Backdrop":
+        """The teacher's land spreads a little into the water, which a network that sees whole views would learn."""
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach_px + 1,) * 2)
+        by_water = cv2.dilate((self.segmentation == Surface.WATER).astype(np.uint8), disc) > 0
+        is_shore = by_water & (self.segmentation == Surface.FIXED)
+        return replace(self, segmentation=np.where(is_shore, np.uint8(UNSURE), self.segmentation))
 
     def weather(self, rng: RandomGenerator) -> Weather:
         """With the photograph's own air and light, so that what is placed in it belongs."""

@@ -62,6 +62,8 @@ def render_scene(scenery: Scenery, size: tuple[int, int], horizon: float) -> tup
     focal_px = columns * rng.log_uniform(0.5, 1.6)
     window = Window(columns, rows, focal_px, 0.0, rows * horizon, rng.log_uniform(0.8, 12))
     stage = scenery.stage(window, _REAL_SHARE, rng.log_uniform(0.9, 1.8), marks_matter=False)
+    if stage.backdrop:
+        stage = replace(stage, backdrop=stage.backdrop.unsure_at_the_shore(columns // 60))
     props = scenery.clutter(stage) if rng.bernoulli(0.5) else []
     if stage.backdrop is None and rng.bernoulli(0.5):
         props += scenery.near_banks(window)
