@@ -28,7 +28,7 @@ _NEAR_QUERY_RAD = 0.07
 _NEAR_QUERY_LOGIT = 1.5
 """In a crowded frame, a proposal within _NEAR_QUERY_RAD of a charted mark is favoured by this much."""
 _FAINTEST_LOGIT = -4.0
-_FAINTEST_CRAFT_LOGIT = -1.2
+_FAINTEST_CRAFT_LOGIT = -1.3
 _LIKELY_A_MARK_LOGIT = 0.0
 _SHORTEST_COARSE_PX = 6
 _SAME_OBJECT_IOU = 0.35
@@ -51,8 +51,7 @@ class Detections:
     @property
     def obstacles(self) -> np.ndarray:
         """The boxes of the craft and of the likely marks, which MaCVi scores as one class."""
-        is_craft = np.arange(len(self.objects)) >= self.mark_count
-        return self.objects.boxes[is_craft | _is_likely_a_mark(self.objects.evidence)]
+        return self.segmentation.obstacles
 
 
 @dataclass(frozen=True)
@@ -99,6 +98,7 @@ class Detector:
             bands=bands,
             logits=[each.surface_logits for each in readings],
             finest=readings[0].pixels,
+            obstacles=objects.boxes[np.append(_is_likely_a_mark(evidence), np.ones(len(craft), bool))],
             read_whole_view=partial(self._read_whole_view, pyramid, horizon, bands[-1]) if self._segmenter else None,
         )
         return Detections(objects, len(boxes), segmentation)
@@ -194,7 +194,8 @@ def _select_craft(craft: np.ndarray, mark_boxes: np.ndarray) -> np.ndarray:
         return craft
     boxes = craft[:, Proposal.BOX]
     # A large craft has no sharp centre, so its peak is low; a speck is as often a far mark or a wave.
-    needed_logit = -0.65 - 0.35 * np.log(box.sizes(boxes).max(axis=1) / 32)
+    # On crops that were not trained on, three proposals in ten are right at this logit, whatever their size.
+    needed_logit = -0.85 - 0.35 * np.log(box.sizes(boxes).max(axis=1) / 32)
     is_mark = (box.iou(boxes[:, None], mark_boxes) > _CRAFT_IS_MARK_IOU).any(axis=1)
     craft = craft[(craft[:, Proposal.LOGIT] > needed_logit) & ~is_mark]
     merit = craft[:, Proposal.LOGIT] + 0.5 * np.log(box.areas(craft[:, Proposal.BOX]))

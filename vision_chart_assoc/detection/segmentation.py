@@ -1,19 +1,22 @@
 """Water, sky and obstacles, as the proposer saw them in the bands. Nothing here is worked out until it is asked for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from vision_chart_assoc.detection.bands import Band, Horizon
 from vision_chart_assoc.detection.proposals import STRIDE, Surface
+from vision_chart_assoc.geometry import boxes as box
 
 OBSTACLE = Surface.FIXED
 """In a mask, craft have this value too. The three values are MaCVi's."""
 _COARSER_WEIGHT = 0.5
-_WHOLE_VIEW_WEIGHT = 1.0
+_WHOLE_VIEW_WEIGHT = 0.5
+"""Chosen on rendered frames, for MaCVi's Q."""
 _IMPOSSIBLE_LOGIT = -50
+_SMALL_OBSTACLE_PX = 6 * STRIDE
 _HORIZON_POINTS = 8
 _LEAST_CLEAR_SHARE = 0.5
 _SKY_ON_WATER = np.array([Surface.SKY, Surface.WATER, Surface.WATER, Surface.WATER])[:, None]
@@ -36,6 +39,8 @@ class Segmentation:
     """For each band: (Surface, rows, columns)."""
     finest: np.ndarray
     """The first band's pixels."""
+    obstacles: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
+    """The boxes of the craft and the marks."""
     read_whole_view: Callable[[], tuple[Band, np.ndarray]] | None = None
     """Runs the segmenter, if the model has one. Only the mask needs it."""
 
@@ -65,7 +70,12 @@ class Segmentation:
         fixed, water, sky, craft = cv2.split(cv2.resize(coarse_logits, self.size))
         is_open = cv2.max(water, sky) > cv2.max(fixed, craft)
         # OBSTACLE, WATER and SKY are 0, 1 and 2.
-        return np.add(is_open, is_open & (sky > water), dtype=np.uint8)
+        mask = np.add(is_open, is_open & (sky > water), dtype=np.uint8)
+        # What is only a few cells across would otherwise be drawn as open water.
+        small = self.obstacles[box.sizes(self.obstacles).min(axis=1) < _SMALL_OBSTACLE_PX]
+        for left, top, right, bottom in small.round().astype(int).tolist():
+            mask[top:bottom, left:right] = OBSTACLE
+        return mask
 
     def sea_horizon(self) -> np.ndarray:
         """Up to eight pixels at which sea meets sky sharply, with no land or craft in the way."""
