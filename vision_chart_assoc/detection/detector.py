@@ -12,6 +12,7 @@ import numpy as np
 from vision_chart_assoc.detection.bands import Band, Horizon, horizon_margin_px, plan_bands, whole_view
 from vision_chart_assoc.detection.candidates import Candidates, first_of_each, non_maximum_suppression
 from vision_chart_assoc.detection.columns import Evidence, Proposal, Refinement
+from vision_chart_assoc.detection.craft import FAINTEST_CRAFT_LOGIT, select_craft
 from vision_chart_assoc.detection.proposals import CRAFT, MARKS, SURFACES, decode_proposals, surroundings
 from vision_chart_assoc.detection.pyramid import Pyramid, from_patch, patch_steps
 from vision_chart_assoc.detection.segmentation import Segmentation
@@ -21,19 +22,16 @@ from vision_chart_assoc.inference.runtime import Network, Runtime
 
 _MOST_PROPOSALS = 200
 _MOST_CANDIDATES = 48
-_MOST_CRAFT = 32
 _SPARE_CANDIDATES = 8
 """How many more proposals are refined than there are charted marks to find."""
 _NEAR_QUERY_RAD = 0.07
 _NEAR_QUERY_LOGIT = 1.5
 """In a crowded frame, a proposal within _NEAR_QUERY_RAD of a charted mark is favoured by this much."""
 _FAINTEST_LOGIT = -4.0
-_FAINTEST_CRAFT_LOGIT = -1.3
 _LIKELY_A_MARK_LOGIT = 0.0
 _SHORTEST_COARSE_PX = 6
 _SAME_OBJECT_IOU = 0.35
 _VOTING_IOU = 0.5
-_CRAFT_IS_MARK_IOU = 0.3
 _SEGMENTATION_SLACK_PX = 8
 
 
@@ -85,7 +83,7 @@ class Detector:
         boxes, evidence = self._refine(pyramid, horizon.tilt_rad, proposals)
 
         craft = _inside_frame(view, np.concatenate([each.craft for each in readings]))
-        craft = _select_craft(craft, boxes[_is_likely_a_mark(evidence)])
+        craft = select_craft(craft, boxes[_is_likely_a_mark(evidence)])
         craft_evidence = np.zeros((len(craft), Evidence.COLUMNS))
         craft_evidence[:, Evidence.PROPOSER] = craft[:, Proposal.LOGIT]
 
@@ -121,7 +119,7 @@ class Detector:
         pixels = band.sample(pyramid, horizon)
         output = self._proposer(pixels[None])[0]
         marks, mark_logits = decode_proposals(output[MARKS])
-        craft, craft_logits = decode_proposals(output[CRAFT], _FAINTEST_CRAFT_LOGIT)
+        craft, craft_logits = decode_proposals(output[CRAFT], FAINTEST_CRAFT_LOGIT)
         boxes = np.concatenate([marks, craft])
         table = np.empty((len(boxes), Proposal.COLUMNS))
         if len(boxes):
@@ -186,18 +184,3 @@ def _shortlist(view: View, proposals: np.ndarray, expected_rad: np.ndarray) -> n
     near_query = (np.cos(bearings[:, None] - expected_rad) > math.cos(_NEAR_QUERY_RAD)).any(axis=1)
     merit = proposals[:, Proposal.LOGIT] + np.where(near_query, _NEAR_QUERY_LOGIT, 0)
     return proposals[np.argsort(-merit)[:most]]
-
-
-def _select_craft(craft: np.ndarray, mark_boxes: np.ndarray) -> np.ndarray:
-    """The proposals of craft that are strong enough, and are neither a mark nor part of a larger craft."""
-    if not len(craft):
-        return craft
-    boxes = craft[:, Proposal.BOX]
-    # A large craft has no sharp centre, so its peak is low; a speck is as often a far mark or a wave.
-    # On crops that were not trained on, three proposals in ten are right at this logit, whatever their size.
-    needed_logit = -0.85 - 0.35 * np.log(box.sizes(boxes).max(axis=1) / 32)
-    is_mark = (box.iou(boxes[:, None], mark_boxes) > _CRAFT_IS_MARK_IOU).any(axis=1)
-    craft = craft[(craft[:, Proposal.LOGIT] > needed_logit) & ~is_mark]
-    merit = craft[:, Proposal.LOGIT] + 0.5 * np.log(box.areas(craft[:, Proposal.BOX]))
-    craft = craft[np.argsort(-merit)[:_MOST_CRAFT]]
-    return craft[non_maximum_suppression(craft[:, Proposal.BOX])]
