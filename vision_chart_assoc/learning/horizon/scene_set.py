@@ -72,10 +72,16 @@ def draw_example(rng: np.random.Generator, scene: Scene) -> Example:
     setting[SettingRow.SDS] *= np.exp(rng.uniform(-0.9, 0.7, 3))
     if rng.random() < 0.25:  # Tracking has taken out most of the compass's error and of the tilt's.
         setting[SettingRow.ANGLE_SDS] *= np.exp(rng.uniform(-1.3, -0.3, 2))
-    _disturb(rng, queries, scene.eye_m, setting[SettingRow.SDS] * np.exp(rng.uniform(-0.7, 0.3, 3)))
+    heading_sd, tilt_sd, position_sd = setting[SettingRow.SDS] * np.exp(rng.uniform(-0.7, 0.3, 3))
+    _disturb(rng, queries, scene.eye_m, heading_sd, position_sd)
 
-    # Real pictures make the detector less sure of marks, and surer of clutter, than rendered ones do.
+    # An error of tilt moves what is seen, and not what is expected. It may lift a waterline above the horizon.
     candidates = scene.candidates.copy()
+    bearing = candidates[:, CandidateRow.BEARING]
+    pitch, roll = rng.standard_t(8, 2) * tilt_sd
+    candidates[:, CandidateRow.SLOPE] += pitch * np.cos(bearing) + roll * np.sin(bearing)
+
+    # Real marks make the detector less sure than those that it learnt from, and new clutter makes it surer.
     domain_shift = rng.uniform(0, 1.3)
     is_mark = (scene.overlaps.T >= _SAME_OBJECT_IOU).any(axis=1, keepdims=True)
     shift = rng.normal(np.where(is_mark, -0.5, 0.2), 1) + rng.normal(0, 0.5, (len(candidates), 2))
@@ -104,9 +110,8 @@ def _absent_marks(rng: np.random.Generator, scene: Scene, count: int, tallest_px
     return rows
 
 
-def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, sigmas: np.ndarray) -> None:
-    """Gives the queries, in place, the errors of the sensors and of the chart."""
-    heading_sd, tilt_sd, position_sd = sigmas
+def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, heading_sd: float, position_sd: float) -> None:
+    """Gives the queries, in place, the errors of the compass, the fix and the chart."""
     count = len(queries)
     bearing = queries[:, QueryRow.BEARING] + rng.standard_t(8) * heading_sd
     fix = rng.normal(0, 0.5, 2)
@@ -115,8 +120,7 @@ def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, sigmas
     forward_m, port_m = (place + (fix + swing) * position_sd).T
     bearing = np.arctan2(port_m, forward_m)
     range_m = np.maximum(np.hypot(forward_m, port_m), 3)
-    pitch, roll = rng.standard_t(8, 2) * tilt_sd
-    slope = eye_m * math.exp(rng.normal(0, 0.12)) / range_m + pitch * np.cos(bearing) + roll * np.sin(bearing)
+    slope = eye_m * math.exp(rng.normal(0, 0.12)) / range_m
     ashore = (queries[:, QueryRow.IS_BUOY] < 0) & (rng.random(count) < 0.1)
     slope += np.where(ashore, rng.exponential(3, count), 0) / range_m
     queries[:, QueryRow.GEOMETRY] = np.column_stack([bearing, slope, range_m])
