@@ -40,10 +40,15 @@ _UNCHARTED_SHARE = 0.12
 _ABSENT_SHARE = 0.2
 _RIGHT, _ANOTHER_MARK, _UNCHARTED, _NO_MARK = range(4)
 _PRIOR_WEIGHTS = np.array(
-    [[0, 0.3, 0, 0, 0, 0, 0.5, 0, 0.3, 0], [0, 0, 0, 0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0, 0.9]]
+    [
+        [0, 0.3, 0, 0, 0, 0, 0.5, 0, 0.3, 0, 0],
+        [0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0],
+        [0, 0, 0, 0, 0.5, 0.5, 0, 0, 0, 1.6, 0.9],
+    ]
 )
 """Nearly the fusion transformer's own answers. It learnt from far more varied scenes than these voyages.
 
+The last weight but one is the least that keeps a boat on a mark's place from being named in most of these voyages.
 The last weight is what the sea trials' long voyages give: these are too short to pass many marks at a great distance.
 """
 _PULL = 0.1

@@ -16,6 +16,7 @@ from vision_chart_assoc.detection.appearance import typical_height_m
 from vision_chart_assoc.geometry import boxes as box
 from vision_chart_assoc.geometry.attitude import wrap
 from vision_chart_assoc.tracking.chart_association import ChartAssociation
+from vision_chart_assoc.tracking.looks import craft_logit
 from vision_chart_assoc.tracking.measurements import FrameMeasurements
 from vision_chart_assoc.tracking.tracks import INVERSE_RANGE, apparent_azimuth_rad
 
@@ -29,11 +30,12 @@ FEATURES = (
     "fusion now, against other marks",
     "same object",
     "fusion lately, against other marks",
+    "the track looks unlike a craft",
     "the height that the mark should have, if it is a speck",
 )
 """Each is the log of a ratio."""
-_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6, -3)
-_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7, 0)
+_LEAST_FEATURES = (1, -6, -6, -6, -14, -14, -6, -6, -6, -4, -3)
+_MOST_FEATURES = (1, 10, 10, 10, 7, 7, 10, 6, 7, 0, 0)
 _SPECK = -1
 _FAINTEST_ANSWER = 0.005
 _SLIVER_SHARE = 0.5
@@ -44,11 +46,14 @@ Ratio = tuple[float, float]
 @dataclass(frozen=True)
 class IdentityModel:
     weights: tuple[tuple[float, ...], ...] = (
-        (-0.94, 0.73, 0.03, 0.08, 0.0, 0.0, 0.39, 0.0, 0.23, 0.0),
-        (2.31, 0.06, 0.17, 0.0, 0.88, 0.0, 0.0, 0.0, 0.0, 0.0),
-        (1.56, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.14, 0.0, 0.9),
+        (-2.22, 0.37, 0.27, 0.14, 0.03, 0.03, 0.47, 0.0, 0.38, 0.0, 0.05),
+        (2.15, 0.05, 0.17, 0.03, 0.86, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
+        (2.27, 0.0, 0.0, 0.08, 0.45, 0.48, 0.0, 0.12, 0.0, 1.51, 0.87),
     )
-    """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark. Fitted."""
+    """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark.
+
+    Fitted. The last row's constant was then lowered by 1, which more than halves the wrong names for 3% fewer names.
+    """
     publish_from: float = 0.97
     keep_from: float = 0.935
     """The probability at which a name is given, and that down to which it is kept, so that it does not flicker."""
@@ -207,7 +212,8 @@ class Identities:
         found, ratios = [], []
         rows = rows[rows["object"] >= 0]
         rows = rows[~_is_sliver(measurements, rows)]
-        for track_id, row, match in zip(*(rows[key].tolist() for key in ("id", "object", "match")), strict=True):
+        columns = *(rows[key].tolist() for key in ("id", "object", "match")), np.exp(craft_logit(rows)).tolist()
+        for track_id, row, match, craft_odds in zip(*columns, strict=True):
             candidate = self.candidates.get(track_id)
             if candidate is None or candidate.mark.id not in query_rows:
                 continue
@@ -218,9 +224,8 @@ class Identities:
             answered_lately = sum(answers.values()) if measurements.has_every_vote else 1.0
             expected_px = typical_height_m(candidate.mark) * focal_px / max(measurements.queries.range_m[query], 1)
             found.append((candidate, track_id, query, row))
-            ratios.append(
-                _ratios(candidate, (lately, answered_lately - lately), (now, answered[row] - now), match, expected_px)
-            )
+            fusion = (lately, answered_lately - lately), (now, answered[row] - now)
+            ratios.append(_ratios(candidate, *fusion, match, craft_odds, expected_px))
         logs = np.log(np.maximum(np.reshape(ratios, (-1, len(FEATURES), 2)), 1e-9))
         features = np.minimum(np.maximum(logs[..., 0] - logs[..., 1], _LEAST_FEATURES), _MOST_FEATURES)
         wrong_odds = np.exp(-features @ np.transpose(IDENTITY.weights)).sum(axis=1).tolist()
@@ -246,7 +251,9 @@ def _is_sliver(measurements: FrameMeasurements, rows: np.ndarray) -> np.ndarray:
     return is_narrow & box.cut_by_frame(boxes, camera.width, camera.height)
 
 
-def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float, expected_px: float) -> Sequence[Ratio]:
+def _ratios(
+    candidate: Candidate, lately: Ratio, now: Ratio, match: float, craft_odds: float, expected_px: float
+) -> Sequence[Ratio]:
     """For each of FEATURES. `lately` and `now` are the fusion transformer's answers for this mark and for the rest."""
     chart = candidate.anywhere
     return (
@@ -259,5 +266,6 @@ def _ratios(candidate: Candidate, lately: Ratio, now: Ratio, match: float, expec
         now,
         (match, 1 - match),
         lately,
+        (1.0, craft_odds),
         (expected_px, IDENTITY.speck_px),
     )

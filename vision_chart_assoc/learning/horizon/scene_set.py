@@ -110,7 +110,9 @@ def _absent_marks(rng: np.random.Generator, scene: Scene, count: int, tallest_px
     return rows
 
 
-def _disturb(rng: np.random.Generator, queries: np.ndarray, eye_m: float, heading_sd: float, position_sd: float) -> None:
+def _disturb(
+    rng: np.random.Generator, queries: np.ndarray, eye_m: float, heading_sd: float, position_sd: float
+) -> None:
     """Gives the queries, in place, the errors of the compass, the fix and the chart."""
     count = len(queries)
     bearing = queries[:, QueryRow.BEARING] + rng.standard_t(8) * heading_sd
