@@ -48,7 +48,7 @@ _PRIOR_WEIGHTS = np.array(
 )
 """Nearly the fusion transformer's own answers. It learnt from far more varied scenes than these voyages.
 
-The last weight but one is the least that keeps a boat on a mark's place from being named in most of these voyages.
+The last weight but one was chosen on the voyages with a boat on a mark's place.
 The last weight is what the sea trials' long voyages give: these are too short to pass many marks at a great distance.
 """
 _PULL = 0.1

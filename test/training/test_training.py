@@ -78,6 +78,7 @@ def test_the_shipped_onnx_files_are_the_shipped_weights():
     for name, inputs in {
         "proposer": [rng.integers(256, size=(1, 48, 160, 4), dtype=np.uint8)],
         "refiner": [rng.integers(256, size=(3, 40, 40, 3), dtype=np.uint8)],
+        "segmenter": [rng.integers(256, size=(1, 96, 160, 3), dtype=np.uint8)],
         "fusion": [queries, candidates, np.array([[0.03, 0.01, 5, 600, -0.6, 0.6]], np.float32)],
     }.items():
         with torch.no_grad():

@@ -21,7 +21,9 @@ from vision_chart_assoc.geometry.view import Mount, View
 from vision_chart_assoc.inference.runtime import Network, Runtime
 from vision_chart_assoc.results import Detection, FrameResult, Status
 from vision_chart_assoc.simulation.objects.craft import draw_vessel
+from vision_chart_assoc.simulation.objects.foregrounds import draw_deck
 from vision_chart_assoc.simulation.objects.marks import draw_mark
+from vision_chart_assoc.simulation.objects.shores import draw_bank
 from vision_chart_assoc.simulation.random_generator import RandomGenerator
 from vision_chart_assoc.simulation.rendering.panorama import Prop
 from vision_chart_assoc.simulation.rendering.photograph import Exposure
@@ -189,3 +191,32 @@ def test_a_model_of_a_later_format_is_refused(tmp_path):
     (tmp_path / "model.yaml").write_text("format_version: 2")
     with pytest.raises(InputError, match="this release reads 1"):
         open_model(tmp_path, Runtime())
+
+
+def test_a_bank_is_told_from_its_reflection_and_a_deck_from_the_water(model):
+    view = view_of((640, 360), 70, 2)
+    calm = replace(CLEAR_DAY, mirror=1.0, glassy=0.7, ripple=0.03, wave_contrast=0.02)
+    bank = Prop(draw_bank(RandomGenerator(1), 200), 0.0, 80, 18)
+    taken = Exposure(view).take(calm, [bank, Prop(draw_deck(RandomGenerator(1), 200), 0.0, 5, 0.8)])
+    image = (taken.picture[..., ::-1].clip(0, 1) * 255).astype(np.uint8)
+    found = associate(model, image, view, Queries([], np.empty(0), np.empty(0))).detections.segmentation.mask() == 1
+    water = taken.segmentation == 1
+    assert (found & water).sum() > 0.9 * (found | water).sum()
+
+
+def test_a_small_buoy_is_an_obstacle_in_the_mask(model):
+    view, one = view_of((960, 540), 70, 12), Queries([RED], np.array([300.0]), np.array([0.1]))
+    image, truth = photograph(view, one)
+    left, top, right, bottom = truth["red"].round().astype(int)
+    mask = associate(model, image, view, one).detections.segmentation.mask()
+    assert (mask[top:bottom, left:right] == 0).mean() > 0.7
+
+
+def test_a_far_mark_that_an_error_of_tilt_lifts_above_the_horizon_is_named(model):
+    view, one = view_of((960, 540), 70, 2), Queries([RED], np.array([180.0]), np.array([0.1]))
+    image, _ = photograph(view, one)
+    scores = [
+        associate(model, image, replace(view, attitude=Attitude(0, math.radians(error_deg))), one).scores[0]
+        for error_deg in (-1, 1)
+    ]
+    assert min(scores) > model.info.threshold

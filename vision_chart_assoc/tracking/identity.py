@@ -46,14 +46,11 @@ Ratio = tuple[float, float]
 @dataclass(frozen=True)
 class IdentityModel:
     weights: tuple[tuple[float, ...], ...] = (
-        (-2.22, 0.37, 0.27, 0.14, 0.03, 0.03, 0.47, 0.0, 0.38, 0.0, 0.05),
-        (2.15, 0.05, 0.17, 0.03, 0.86, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
-        (2.27, 0.0, 0.0, 0.08, 0.45, 0.48, 0.0, 0.12, 0.0, 1.51, 0.87),
+        (-0.94, 0.73, 0.03, 0.08, 0.0, 0.0, 0.39, 0.0, 0.23, 0.0, 0.0),
+        (2.31, 0.06, 0.17, 0.0, 0.88, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
+        (1.56, 0.0, 0.0, 0.18, 0.46, 0.42, 0.0, 0.14, 0.0, 1.6, 0.9),
     )
-    """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark.
-
-    Fitted. The last row's constant was then lowered by 1, which more than halves the wrong names for 3% fewer names.
-    """
+    """Of FEATURES, in the log-odds of the name against another charted mark, an uncharted one, and no mark. Fitted."""
     publish_from: float = 0.97
     keep_from: float = 0.935
     """The probability at which a name is given, and that down to which it is kept, so that it does not flicker."""

@@ -12,10 +12,12 @@ FEATURES = ("constant", "proposer", "refiner", "part of craft", "whole craft", "
 
 @dataclass(frozen=True)
 class LooksModel:
-    weights: tuple[float, ...] = (-2.1, 0.19, 0.99, -0.24, 0.03, -2.45, 0.46, 2.42)
+    weights: tuple[float, ...] = (-1.87, 0.18, 1.02, -0.05, 0.02, -2.22, 0.37, 2.64)
     """Of FEATURES, in a logistic regression. Fitted."""
     craft_margin: float = 4.0
     """Makes `craft_logit` negative for about nine marks in ten. Chosen on rendered voyages."""
+    craft_from_px: tuple[float, float] = (16.0, 24.0)
+    """Under the first height it counts for nothing, since a small mark takes on the looks of a boat behind it."""
     usual_traits: tuple[float, ...] = (0.3, 0.3, 0.2, 0.2, 0.12, 0.5)
     """The share of marks that have each of `appearance.TRAITS`. Assumed."""
     trait_error: float = 0.15
@@ -53,7 +55,8 @@ def craft_logit(rows: np.ndarray) -> np.ndarray:
     """How much more each track has looked like a craft than like a mark. It is above 0 for few marks."""
     evidence = rows["evidence"]
     as_craft = evidence[:, Evidence.WHOLE_CRAFT] + evidence[:, Evidence.PART_OF_CRAFT]
-    return as_craft - evidence[:, Evidence.REFINER] + LOOKS.craft_margin
+    telling = np.interp(rows["size_px"][:, 1], LOOKS.craft_from_px, (0, 1))
+    return telling * (as_craft - evidence[:, Evidence.REFINER] + LOOKS.craft_margin)
 
 
 def trait_odds(rows: np.ndarray, traits: np.ndarray) -> np.ndarray:

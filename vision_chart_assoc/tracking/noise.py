@@ -23,7 +23,7 @@ class BoxNoise:
     craft_share: tuple[float, float] = (0.15, 0.06)
     memory_s: float = 0.5
     """A box errs in much the same way for this long."""
-    blur_px: float = 3.5
+    blur_px: float = 3.9
     """A small object's box is taller than it is: the two heights add as squares. Fitted."""
     lasting_s: float = 3.0
     foot_px: float = 0.5
