@@ -1,6 +1,7 @@
 """Under any one sensor fault the names stay right, no mark is blamed, and the verdict on the sensors is true."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -194,3 +195,8 @@ def test_stamps_that_are_ahead_are_blamed_on_the_camera(ahead_s):
     assert sailing.ever_found() == sailing.always_found() == {Fault.STAMPS_AHEAD}
     assert sailing.results[-1].bias.clock_s.value == pytest.approx(ahead_s, abs=0.05)
     assert sailing.recall() > 0.7
+
+
+def test_faint_tracks_in_the_noise_behind_a_covered_lens_do_not_pass_for_a_view(tmp_path, vca):
+    printed = vca("trials", tmp_path, "--only", "lens-covered", "--seed", "520", "--seeds", "1")
+    assert float(re.search(r"CAMERA_BLIND on 1 of 1, after (\S+) s", printed)[1]) < 15

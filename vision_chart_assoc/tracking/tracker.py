@@ -13,6 +13,7 @@ import numpy as np
 from vision_chart_assoc.association.queries import Queries, SensorSigmas
 from vision_chart_assoc.chart.index import MarkIndex
 from vision_chart_assoc.configuration.schema import TrackingConfig
+from vision_chart_assoc.detection.columns import Evidence
 from vision_chart_assoc.results import Agreement, CameraState, FrameResult
 from vision_chart_assoc.sensors.inputs import Observation
 from vision_chart_assoc.tracking import corrections, state
@@ -204,7 +205,9 @@ class Tracker:
         self._tracks.forget_ranges(self._ego.error_rad2[1], at.view.mount.height_m)
         self._ids.keep(rows["id"])
         assert self._raw
-        self._camera.update(self._raw, elapsed_s, bool((is_confirmed(rows) & (rows["object"] >= 0)).any()))
+        # The noise behind a covered lens gives faint tracks too.
+        is_plain = rows["is_craft"] | (rows["evidence"][:, Evidence.REFINER] > 0)
+        self._camera.update(self._raw, elapsed_s, bool((is_confirmed(rows) & is_plain & (rows["object"] >= 0)).any()))
 
         since_s = at.stamp_s - self._associated_s
         is_settled = self._chart.is_settled and self._camera.state is CameraState.WORKING
