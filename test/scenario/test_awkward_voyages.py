@@ -67,7 +67,7 @@ def steady(sailing):
 
 
 HABITS = [crash_stop, surging, crabbing, noisy_fixes, repeated_fixes]
-IN_LINE = pytest.mark.xfail(strict=True, raises=AssertionError, reason="it is 0.71: two marks in line stay in doubt")
+IN_LINE = pytest.mark.xfail(strict=True, raises=AssertionError, reason="it is 0.72: two marks in line stay in doubt")
 
 
 @functools.cache
