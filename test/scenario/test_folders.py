@@ -13,6 +13,11 @@ def test_int8_scores_what_fp32_does(data_set, vca):
     assert int8["q"] == pytest.approx(int8["mask_f1"] * int8["mask_miou"])
 
 
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="by MaCVi's definition it is 0.35")
+def test_q_is_over_0_4(data_set, vca):
+    assert json.loads(vca("eval", data_set / "val", "--json"))["q"] > 0.4
+
+
 def test_the_score_on_the_photographs(photos, vca):
     scores = json.loads(vca("eval", photos, "--json"))
     assert list(scores) == ["precision", "recall", "f1", "miou", "overall"]
